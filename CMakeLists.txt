@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+project(Shadeport VERSION 0.1.0 LANGUAGES CXX)
+
+option(SHADEPORT_BUILD_RUNNER "Build shadeport-run" ON)
+option(SHADEPORT_BUILD_TESTS "Build the tests (they need the runner)" ${PROJECT_IS_TOP_LEVEL})
+option(SHADEPORT_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Warnings)
+
+add_subdirectory(src)
+if(SHADEPORT_BUILD_RUNNER AND EXISTS ${PROJECT_SOURCE_DIR}/tools/run/CMakeLists.txt)
+  add_subdirectory(tools/run)
+endif()
+if(SHADEPORT_BUILD_RUNNER AND SHADEPORT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

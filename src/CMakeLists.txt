@@ -1,0 +1,10 @@
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
+  support/*.cpp ir/*.cpp frontend/*.cpp spirv/*.cpp passes/*.cpp backend/*.cpp driver/*.cpp)
+add_library(shadeport_library STATIC ${library_sources})
+add_library(Shadeport::library ALIAS shadeport_library)
+set_target_properties(shadeport_library PROPERTIES OUTPUT_NAME shadeport)
+target_include_directories(shadeport_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(shadeport_library PRIVATE
+  glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+  SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+set_source_files_properties(driver/version.cpp PROPERTIES COMPILE_DEFINITIONS SHADEPORT_VERSION="${PROJECT_VERSION}")

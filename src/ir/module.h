@@ -1,0 +1,149 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/layout.h"
+#include "ir/op.h"
+#include "ir/type.h"
+#include "shadeport/options.h"
+#include "support/source_files.h"
+
+// The IR is structured: bodies nest, and an exit names the construct that it leaves. A value never changes, and is
+// visible from its instruction to the end of that body. What must outlive a body goes through a Var.
+namespace shadeport::ir {
+
+struct Function;
+struct Inst;
+using Body = std::vector<Inst*>;
+using Operands = std::vector<Inst*>;
+
+enum Flags : uint16_t {
+  kPrecise = 1 << 0,     ///< Float arithmetic that must not be fused or reordered.
+  kNonUniform = 1 << 1,  ///< An Access into a descriptor array whose index differs between lanes.
+  kUnroll = 1 << 2,
+  kDontUnroll = 1 << 3,
+  kFlatten = 1 << 4,
+  kDontFlatten = 1 << 5,
+  kMasked = 1 << 6,      ///< A wave operation whose last operand is its mask.
+  kInline = 1 << 7,      ///< A value that is printed inside its users.
+  kCompound = 1 << 8,    ///< A Store that is printed like `a += b`.
+  kLoopHeader = 1 << 9,  ///< A Var or exit test that is printed in its loop's header.
+};
+
+/// What a Global has beside its name and type. A descriptor array's type is an array of the resource's type.
+struct GlobalInfo {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  Layout layout;  ///< Of a buffer's struct; a descriptor array adds no level to it.
+  bool readOnly = false;
+  bool writeOnly = false;
+  bool coherent = false;
+  bool raw = false;  ///< Reached only by byte offsets.
+
+  // Stage inputs and outputs.
+  std::optional<Builtin> builtin;
+  std::optional<uint32_t> location;
+  bool perPatch = false;
+};
+
+/// An instruction, and the value that it gives.
+struct Inst {
+  Op op = Op::Constant;
+  uint16_t flags = 0;
+  uint32_t id = 0;  ///< Dense in its module, for side tables.
+  const Type* type = nullptr;
+  Operands operands;
+  std::vector<uint32_t> literals;  ///< A Loop may have one: how many times to unroll.
+  std::vector<Body> bodies;
+  /// For each body of a Switch, its labels as bits. The last body is the default, and has none.
+  std::vector<std::vector<uint64_t>> labels;
+  uint64_t bits = 0;  ///< A scalar constant, zero-extended.
+  Inst* target = nullptr;
+  Function* callee = nullptr;
+  GlobalInfo* global = nullptr;
+  Location location;
+  std::string name;
+
+  bool is(Op other) const { return op == other; }
+  bool has(Flags flag) const { return (flags & flag) != 0; }
+  const Type* pointee() const { return type->element; }
+  template <typename Enum>
+  Enum literalAs(size_t index) const {
+    return static_cast<Enum>(literals[index]);
+  }
+};
+
+/// Running off the end of a function that returns void is a return.
+struct Function {
+  std::string name;
+  const Type* returnType = nullptr;
+  std::vector<Inst*> parameters;
+  Body body;
+  Location location;
+  bool isHelper = false;  ///< Made by a pass. Helpers with one name are overloads.
+};
+
+enum class TessDomain : uint8_t { Triangles, Quads, Isolines };
+enum class TessSpacing : uint8_t { Equal, FractionalEven, FractionalOdd };
+enum class TessWinding : uint8_t { Clockwise, CounterClockwise };
+
+struct TessModes {
+  std::optional<TessDomain> domain;
+  std::optional<TessSpacing> spacing;
+  std::optional<TessWinding> winding;
+  bool pointMode = false;
+  std::optional<uint32_t> outputPoints;
+};
+
+struct EntryPoint {
+  std::string name;
+  Stage stage = Stage::Compute;
+  Function* function = nullptr;
+  std::array<uint32_t, 3> workgroupSize = {1, 1, 1};
+  bool strictFloats = false;  ///< Infinity, NaN and the sign of zero must be kept.
+  TessModes tessellation;
+
+  uint32_t threadCount() const { return workgroupSize[0] * workgroupSize[1] * workgroupSize[2]; }
+};
+
+/// Owns every type, instruction and function; they live as long as it does.
+class Module {
+ public:
+  Types types;
+  std::vector<Inst*> globals;  ///< Globals and specialisation constants.
+  std::vector<Function*> functions;
+  std::vector<EntryPoint> entryPoints;
+
+  /// An instruction that is in no body yet. Throws CompileError past the size limit.
+  Inst* create(Op op, const Type* type, Operands operands = {}, Location location = {});
+  Inst* addGlobal(std::string name, Space space, const Type* pointee, GlobalInfo info = {}, Location location = {});
+  Inst* addSpecConstant(std::string name, uint32_t id, const Inst* defaultValue);
+  Function* addFunction(std::string name, const Type* returnType, Location location = {});
+  Inst* addParameter(Function* function, std::string name, const Type* type);
+
+  // Constants are interned, so equal constants are equal pointers.
+  Inst* scalarConstant(const Type* type, uint64_t bits);
+  Inst* compositeConstant(const Type* type, Operands children);
+  Inst* zero(const Type* type);
+
+  /// One more than the largest Inst::id.
+  uint32_t idBound() const { return static_cast<uint32_t>(insts_.size()); }
+  /// The back ends work on modules with one entry point.
+  EntryPoint& entry() { return entryPoints.front(); }
+  const EntryPoint& entry() const { return entryPoints.front(); }
+
+ private:
+  std::deque<Inst> insts_;
+  std::deque<Function> functionStorage_;
+  std::deque<GlobalInfo> globalInfos_;
+  std::map<std::pair<const Type*, uint64_t>, Inst*> scalars_;
+  std::map<std::pair<const Type*, Operands>, Inst*> composites_;
+};
+
+}  // namespace shadeport::ir

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ir/builder.h"
+#include "ir/module.h"
+
+namespace shadeport::ir {
+
+/// Visits each instruction in program order, a construct before its bodies.
+template <typename Visit>
+void forEachInst(const Body& body, const Visit& visit) {
+  for (Inst* inst : body) {
+    visit(inst);
+    for (const Body& nested : inst->bodies) forEachInst(nested, visit);
+  }
+}
+
+template <typename Visit>
+void forEachInst(const Module& module, const Visit& visit) {
+  for (const Function* function : module.functions) forEachInst(function->body, visit);
+}
+
+/// Visits a body after the bodies inside it. `visit` may change the body that it is given.
+template <typename Visit>
+void forEachBody(Body& body, const Visit& visit) {
+  for (Inst* inst : body) {
+    for (Body& nested : inst->bodies) forEachBody(nested, visit);
+  }
+  visit(body);
+}
+
+template <typename Test>
+bool anyInst(const Body& body, const Test& test) {
+  for (Inst* inst : body) {
+    if (test(inst)) return true;
+    for (const Body& nested : inst->bodies) {
+      if (anyInst(nested, test)) return true;
+    }
+  }
+  return false;
+}
+
+/// Gives null to keep the instruction, or the value that takes its place; for an instruction without a value, any
+/// result but null drops it. What the builder emits comes first, and is not visited.
+using Rewrite = std::function<Inst*(Builder&, Inst*)>;
+
+/// Applies `replace` to each instruction in program order, after its operands have been replaced.
+void rewrite(Module& module, Body& body, const Rewrite& replace);
+/// The same for every function that the module has when it is called.
+void rewrite(Module& module, const Rewrite& replace);
+
+/// The Var, Global or Parameter that a pointer leads into.
+Inst* rootOf(Inst* pointer);
+/// The indices from there to the pointer.
+Operands pathOf(const Inst* pointer);
+
+/// False if control never reaches the end of the body.
+bool fallsThrough(const Body& body);
+
+/// The functions that `entry` reaches, each after those that it calls, ending with `entry`.
+std::vector<Function*> calleesFirst(Function* entry);
+
+/// A value for each instruction, also for those made after the table.
+template <typename T>
+class SideTable {
+ public:
+  T& operator[](const Inst* inst) {
+    if (inst->id >= cells_.size()) cells_.resize(inst->id + 1);
+    return cells_[inst->id].value;
+  }
+  T get(const Inst* inst) const { return inst->id < cells_.size() ? cells_[inst->id].value : T{}; }
+
+ private:
+  struct Cell {
+    T value{};
+  };
+  std::deque<Cell> cells_;
+};
+
+SideTable<uint32_t> countUses(const Module& module);
+
+}  // namespace shadeport::ir

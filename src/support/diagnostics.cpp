@@ -1,0 +1,56 @@
+#include "support/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace shadeport {
+namespace {
+
+constexpr size_t kLongestShownLine = 400;
+
+std::string_view label(Severity severity) {
+  if (severity == Severity::Note) return "note";
+  return severity == Severity::Warning ? "warning" : "error";
+}
+
+/// Control characters from a shader or a path must not start a line or drive the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; }, '?');
+  return text;
+}
+
+std::string caretUnder(std::string_view line, uint32_t column) {
+  std::string caret;
+  for (const char c : line.substr(0, column - 1)) {
+    const bool continuesCharacter = (c & 0xC0) == 0x80;
+    if (!continuesCharacter) caret += c == '\t' ? '\t' : ' ';
+  }
+  return caret + "^";
+}
+
+}  // namespace
+
+void Diagnostics::report(Severity severity, Location location, std::string message) {
+  const std::string_view line = files_.line(location.file, location.line);
+  if (location.column == 0) {
+    const size_t indent = line.find_first_not_of(" \t");
+    location.column = indent == std::string_view::npos ? 1 : static_cast<uint32_t>(indent) + 1;
+  }
+  all_.push_back({severity, files_.path(location.file), std::max(location.line, 1U), location.column,
+                  std::move(message), std::string(line.size() <= kLongestShownLine ? line : "")});
+  if (severity == Severity::Error) ++errorCount_;
+}
+
+std::string toText(const Diagnostic& diagnostic) {
+  std::string text = fmt::format("{}:{}:{}: {}: {}\n", printable(diagnostic.file), diagnostic.line, diagnostic.column,
+                                 label(diagnostic.severity), printable(diagnostic.message));
+  if (!diagnostic.sourceLine.empty()) {
+    text += fmt::format("{:5} | {}\n      | {}\n", diagnostic.line, printable(diagnostic.sourceLine),
+                        caretUnder(diagnostic.sourceLine, diagnostic.column));
+  }
+  return text;
+}
+
+}  // namespace shadeport
