@@ -1,0 +1,16 @@
+find_package(yaml-cpp CONFIG REQUIRED)
+# The Vulkan loader is opened at run time, so only its headers are needed.
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+
+file(GLOB_RECURSE runner_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER runner_sources EXCLUDE REGEX "/tools/run/main\\.cpp$")
+
+add_library(shadeport_runner STATIC ${runner_sources})
+target_include_directories(shadeport_runner PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_include_directories(shadeport_runner SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
+target_link_libraries(shadeport_runner
+  PUBLIC shadeport_library
+  PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+if(EXISTS ${PROJECT_SOURCE_DIR}/.deps)
+  target_compile_definitions(shadeport_runner PRIVATE SHADEPORT_DEPENDENCY_PREFIX="${PROJECT_SOURCE_DIR}/.deps")
+endif()

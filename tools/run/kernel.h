@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "run/runner.h"
+
+namespace shadeport::run {
+
+/// A job's shader in a target's language.
+struct Kernel {
+  std::string code;
+  Reflection reflection;
+  const Job* job = nullptr;  ///< The dispatch and its buffers.
+};
+
+using KernelRunner = std::function<std::vector<Outcome>(std::span<const Kernel>)>;
+
+/// Translates each job, applies its `editCode`, and runs those that were not refused and have what they need.
+std::vector<Outcome> translateAndRun(std::span<const Job> jobs, Target target, const KernelRunner& runKernels);
+
+/// `3`, or `1.3` outside set 0, as on the command line.
+std::string toString(Binding binding);
+
+/// Says what the shader needs and the job lacks, if anything.
+std::optional<std::string> findMissingInput(const Reflection& reflection, const Job& job);
+
+/// The value of a parameter that is not a buffer.
+Bytes valueOf(const Parameter& parameter, const Job& job);
+
+}  // namespace shadeport::run
