@@ -20,12 +20,38 @@ enum class Executor { Vulkan, Hlsl, Msl, CudaSim, Cuda };
 struct Binding {
   uint32_t set = 0;
   uint32_t binding = 0;
+  uint32_t element = 0;  ///< In an array of descriptors.
 
   auto operator<=>(const Binding&) const = default;
 };
 
 using Bytes = std::vector<uint8_t>;
 using Buffers = std::map<Binding, Bytes>;
+
+/// How the bytes at a binding make an image or a texel buffer. They hold each level in turn, and in a level each
+/// layer, with no padding. The shader's declaration gives the dimension.
+struct Image {
+  std::string format;  ///< GLSL's spelling, such as "rgba32f", or "depth32f". The shader's own format when empty.
+  std::array<uint32_t, 3> size = {1, 1, 1};  ///< A texel buffer takes its size from its bytes.
+  uint32_t layers = 1;                       ///< A cube has six.
+  uint32_t levels = 1;
+};
+
+enum class Filter { Nearest, Linear };
+enum class AddressMode { Repeat, Mirror, Clamp, Border, MirrorOnce };
+enum class Comparison { Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always };
+
+/// The border is transparent black.
+struct Sampler {
+  Filter minFilter = Filter::Linear;
+  Filter magFilter = Filter::Linear;
+  Filter levelFilter = Filter::Nearest;
+  AddressMode address = AddressMode::Clamp;
+  float minLod = 0;
+  float maxLod = 1000;
+  float lodBias = 0;
+  std::optional<Comparison> comparison;
+};
 
 /// One dispatch of one shader.
 struct Job {
@@ -34,10 +60,12 @@ struct Job {
   std::array<uint32_t, 3> groups = {1, 1, 1};
   std::optional<uint32_t> wave;  ///< The executor's own width when absent.
   uint64_t seed = 1;             ///< Orders the threads of a simulator.
-  Buffers buffers;
+  Buffers buffers;               ///< The bytes of images too.
   Bytes pushConstants;
   /// Changes the translated text before it is compiled, so that a test can show that a fault is caught.
   std::function<std::string(const std::string&)> editCode;
+  std::map<Binding, Image> images;
+  std::map<Binding, Sampler> samplers;  ///< One that is absent has the defaults.
 };
 
 enum class Status {
