@@ -1,6 +1,6 @@
 #include "frontend/hlsl/reporter.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 namespace shadeport::hlsl {
 namespace {

@@ -28,6 +28,7 @@ struct Token {
   TokenKind kind = TokenKind::End;
   bool startsLine = false;
   bool followsSpace = false;
+  bool neverExpands = false;  ///< The name of a macro, met inside the expansion of that macro.
   std::string_view text;
   Position position;
 };
