@@ -10,7 +10,7 @@ target_include_directories(shadeport_runner PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(shadeport_runner SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
 target_link_libraries(shadeport_runner
   PUBLIC shadeport_library
-  PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE SPIRV-Headers::SPIRV-Headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 if(EXISTS ${PROJECT_SOURCE_DIR}/.deps)
   target_compile_definitions(shadeport_runner PRIVATE SHADEPORT_DEPENDENCY_PREFIX="${PROJECT_SOURCE_DIR}/.deps")
 endif()

@@ -3,12 +3,16 @@
 #include <span>
 #include <vector>
 
+#include "run/kernel.h"
 #include "run/runner.h"
 
 namespace shadeport::run {
 
 /// Translates each job to SPIR-V and runs it on a Vulkan driver.
 std::vector<Outcome> runOnVulkan(std::span<const Job> jobs);
+
+/// Runs kernels whose code is a valid SPIR-V binary.
+std::vector<Outcome> runSpirv(std::span<const Kernel> kernels);
 
 /// Translates each job to HLSL, compiles that text back to SPIR-V and runs it on a Vulkan driver.
 std::vector<Outcome> runThroughHlsl(std::span<const Job> jobs);

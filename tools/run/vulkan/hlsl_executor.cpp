@@ -1,0 +1,91 @@
+#include "run/process.h"
+#include "run/vulkan/executors.h"
+
+namespace shadeport::run {
+namespace {
+
+constexpr const char* kRejected = "the translated HLSL does not compile:\n";
+
+bool uses16BitTypes(const Kernel& kernel) { return kernel.code.find("16_t") != std::string::npos; }
+
+/// The kernel's own job, with the translated text as its source and the group count as one more buffer.
+Job jobForText(const Kernel& kernel) {
+  Job job = *kernel.job;
+  job.editCode = nullptr;
+  job.source = {"translated.hlsl", kernel.code};
+  job.options = {.stage = Stage::Compute,
+                 .entries = {kernel.reflection.function},
+                 .hlsl = {.native16BitTypes = uses16BitTypes(kernel)},
+                 .validateIr = job.options.validateIr};
+  for (const Parameter& parameter : kernel.reflection.parameters) {
+    if (parameter.kind == ParameterKind::GroupCount)
+      job.buffers[{parameter.set, parameter.binding}] = valueOf(parameter, job);
+  }
+  return job;
+}
+
+/// Replaces the job's source with DXC's SPIR-V, or gives DXC's complaint.
+std::optional<std::string> compileWithDxc(const std::filesystem::path& dxc, const Kernel& kernel, Job& job) {
+  const TemporaryFolder folder;
+  const std::filesystem::path binary = folder.path() / "translated.spv";
+  std::vector<std::string> arguments = {dxc,
+                                        "-spirv",
+                                        "-HV",
+                                        "2021",
+                                        "-fvk-use-dx-layout",
+                                        "-fspv-target-env=vulkan1.2",
+                                        "-T",
+                                        "cs_6_6",
+                                        "-E",
+                                        kernel.reflection.function,
+                                        "-Fo",
+                                        binary,
+                                        folder.write(job.source.path, kernel.code)};
+  if (uses16BitTypes(kernel)) arguments.emplace_back("-enable-16bit-types");
+  if (kernel.reflection.usesWaveOperations) arguments.emplace_back("-fspv-enable-maximal-reconvergence");
+  if (!kernel.reflection.allowsFastMath) arguments.emplace_back("-Gis");
+  ProgramResult result = runProgram(arguments);
+  if (!result.ok()) return std::move(result.output);
+  job.source = {binary.filename(), readFile(binary).value_or("")};
+  return std::nullopt;
+}
+
+/// Speaks of the user's job again: its shader was not refused, and it has no group count among its buffers.
+Outcome outcomeOfText(Outcome outcome, const Job& job) {
+  if (outcome.status == Status::Refused) return {Status::Failed, kRejected + outcome.message};
+  std::erase_if(outcome.buffers, [&](const auto& buffer) { return !job.buffers.contains(buffer.first); });
+  return outcome;
+}
+
+std::vector<Outcome> runHlsl(std::span<const Kernel> kernels) {
+  const std::optional<std::filesystem::path> dxc = findProgram("dxc");
+  std::vector<Job> jobs(kernels.size());
+  std::vector<std::optional<std::string>> complaints(kernels.size());
+  forEachInParallel(kernels.size(), [&](size_t index) {
+    jobs[index] = jobForText(kernels[index]);
+    if (dxc) complaints[index] = compileWithDxc(*dxc, kernels[index], jobs[index]);
+  });
+
+  std::vector<Job> compiled;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (!complaints[index]) compiled.push_back(std::move(jobs[index]));
+  }
+  std::vector<Outcome> ran = runOnVulkan(compiled);
+  std::vector<Outcome> outcomes;
+  auto next = ran.begin();
+  for (const std::optional<std::string>& complaint : complaints) {
+    const Job& job = *kernels[outcomes.size()].job;
+    outcomes.push_back(outcomeOfText(complaint ? Outcome{Status::Refused, *complaint} : std::move(*next++), job));
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+std::vector<Outcome> runThroughHlsl(std::span<const Job> jobs) {
+  std::vector<Job> annotated(jobs.begin(), jobs.end());
+  for (Job& job : annotated) job.options.vulkanAttributes = true;
+  return translateAndRun(annotated, Target::Hlsl, runHlsl);
+}
+
+}  // namespace shadeport::run

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "run/runner.h"
+
+namespace shadeport::run::vulkan {
+
+/// Ends one job with an outcome other than Ran.
+struct Stop : std::runtime_error {
+  Stop(Status status, const std::string& message) : std::runtime_error(message), status(status) {}
+
+  Status status;
+};
+
+}  // namespace shadeport::run::vulkan
