@@ -1,0 +1,72 @@
+#include "ir/module.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/constant.h"
+#include "support/diagnostics.h"
+#include "support/limits.h"
+
+namespace shadeport::ir {
+
+Inst* Module::create(Op op, const Type* type, Operands operands, Location location) {
+  if (insts_.size() >= limits::kIrInstructions) {
+    throw CompileError(location, fmt::format("the shader grows past the limit of {} instructions", insts_.size()));
+  }
+  return &insts_.emplace_back(
+      Inst{.op = op, .id = idBound(), .type = type, .operands = std::move(operands), .location = location});
+}
+
+Inst* Module::addGlobal(std::string name, Space space, const Type* pointee, GlobalInfo info, Location location) {
+  Inst* global = create(Op::Global, types.pointer(space, pointee), {}, location);
+  global->name = std::move(name);
+  global->global = &globalInfos_.emplace_back(std::move(info));
+  return globals.emplace_back(global);
+}
+
+Inst* Module::addSpecConstant(std::string name, uint32_t id, const Inst* defaultValue) {
+  Inst* constant = create(Op::SpecConstant, defaultValue->type);
+  constant->name = std::move(name);
+  constant->literals = {id};
+  constant->bits = defaultValue->bits;
+  return globals.emplace_back(constant);
+}
+
+Function* Module::addFunction(std::string name, const Type* returnType, Location location) {
+  return functions.emplace_back(&functionStorage_.emplace_back(
+      Function{.name = std::move(name), .returnType = returnType, .location = location}));
+}
+
+Inst* Module::addParameter(Function* function, std::string name, const Type* type) {
+  Inst* parameter = create(Op::Parameter, type, {}, function->location);
+  parameter->name = std::move(name);
+  return function->parameters.emplace_back(parameter);
+}
+
+Inst* Module::scalarConstant(const Type* type, uint64_t bits) {
+  if (type->is(TypeKind::Bool)) {
+    bits = bits != 0 ? 1 : 0;
+  } else if (type->bits < 64) {
+    bits &= (uint64_t{1} << type->bits) - 1;
+  }
+  Inst*& known = scalars_[{type, bits}];
+  if (known == nullptr) {
+    known = create(Op::Constant, type);
+    known->bits = bits;
+  }
+  return known;
+}
+
+Inst* Module::compositeConstant(const Type* type, Operands children) {
+  if (std::ranges::all_of(children, isZeroConstant)) children.clear();
+  Inst*& known = composites_[{type, children}];
+  if (known == nullptr) known = create(Op::Constant, type, std::move(children));
+  return known;
+}
+
+Inst* Module::zero(const Type* type) {
+  return type->isScalar() ? scalarConstant(type, 0) : compositeConstant(type, {});
+}
+
+}  // namespace shadeport::ir

@@ -1,0 +1,33 @@
+#include "ir/op.h"
+
+#include <array>
+
+namespace shadeport::ir {
+namespace {
+
+constexpr uint32_t N = UINT32_MAX;
+constexpr OpInfo kOps[] = {
+#define OP(name, text, fewest, most, typing, effects) {Op::name, text, fewest, most, Typing::typing, (effects)},
+#include "ir/ops.def"
+#undef OP
+};
+
+}  // namespace
+
+std::span<const OpInfo> allOps() { return kOps; }
+
+const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+
+std::string_view toString(Builtin builtin) {
+  constexpr std::array kNames = {"global_id",        "local_id",     "group_id",      "group_count",
+                                 "local_index",      "lane_index",   "lane_count",    "wave_index",
+                                 "wave_count",       "lane_mask_eq", "lane_mask_ge",  "lane_mask_gt",
+                                 "lane_mask_le",     "lane_mask_lt", "invocation_id", "primitive_id",
+                                 "patch_vertices",   "view_index",   "tess_coord",    "tess_level_outer",
+                                 "tess_level_inner", "position",     "point_size",    "clip_distance",
+                                 "cull_distance",    "layer",        "viewport_index"};
+  static_assert(kNames.size() == static_cast<size_t>(Builtin::ViewportIndex) + 1);
+  return kNames[static_cast<size_t>(builtin)];
+}
+
+}  // namespace shadeport::ir

@@ -1,0 +1,202 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+#include "ir/constant.h"
+#include "ir/text.h"
+#include "ir/text_words.h"
+#include "support/text.h"
+
+namespace shadeport::ir {
+namespace {
+
+/// Gives each thing a distinct word: its own name, then `name.1` and so on, or a number if it has none.
+class Labels {
+ public:
+  bool knows(const void* thing) const { return labels_.contains(thing); }
+
+  const std::string& of(const void* thing, std::string name) {
+    const auto [label, isNew] = labels_.try_emplace(thing);
+    if (!isNew) return label->second;
+    std::ranges::replace_if(
+        name, [](char c) { return !isIdentifierCharacter(c); }, '_');
+    if (!name.empty() && isDigit(name[0])) name.insert(0, "_");
+    const uint32_t earlier = counts_[name]++;
+    if (name.empty()) return label->second = std::to_string(earlier);
+    return label->second = earlier == 0 ? name : fmt::format("{}.{}", name, earlier);
+  }
+
+ private:
+  std::map<const void*, std::string> labels_;
+  std::map<std::string, uint32_t> counts_;
+};
+
+std::string layoutText(const Type* type, const Layout& layout) {
+  if (type->is(TypeKind::Matrix)) return fmt::format(" {} {}", layout.rowMajor ? "rows" : "columns", layout.stride);
+  if (type->is(TypeKind::Array)) {
+    return fmt::format(" stride {}{}", layout.stride, layoutText(type->element, layout.children[0]));
+  }
+  if (!type->is(TypeKind::Struct)) return "";
+  uint32_t index = 0;
+  return fmt::format(" [{}]", join(layout.children, ", ", [&](const Layout& member) {
+                       return std::to_string(member.offset) + layoutText(type->child(index++), member);
+                     }));
+}
+
+template <typename Enum, typename Words>
+std::string optionalWord(const std::optional<Enum>& value, const Words& words) {
+  return value ? fmt::format(" {}", words[static_cast<size_t>(*value)]) : "";
+}
+
+class TextPrinter {
+ public:
+  explicit TextPrinter(const Module& module) : module_(module) {}
+
+  std::string run() {
+    for (const Inst* global : module_.globals) printGlobal(global);
+    const Labels globalLabels = values_;
+    for (const Function* function : module_.functions) {
+      values_ = globalLabels;
+      printFunction(function);
+    }
+    for (const EntryPoint& entry : module_.entryPoints) printEntry(entry);
+    return structText_ + text_;
+  }
+
+ private:
+  std::string type(const Type* of) {
+    if (of->is(TypeKind::Array)) return fmt::format("array<{}, {}>", type(of->element), of->count);
+    if (of->is(TypeKind::Pointer)) return fmt::format("ptr<{}, {}>", toString(of->space), type(of->element));
+    if (!of->is(TypeKind::Struct)) return toString(of);
+    if (!structs_.knows(of)) {
+      Labels names;
+      const std::string members = join(of->members, ", ", [&](const StructMember& member) {
+        return fmt::format("{}: {}", names.of(&member, member.name), type(member.type));
+      });
+      structText_ += fmt::format("struct ${} {{ {} }}\n", structs_.of(of, of->name), members);
+    }
+    return "$" + structs_.of(of, of->name);
+  }
+
+  std::string scalar(const Inst* constant) {
+    const Type* of = constant->type;
+    if (of->is(TypeKind::Bool)) return constant->bits != 0 ? "true" : "false";
+    if (of->bits == 32 && of->holdsIntegers()) {
+      return fmt::format("{}{}", signedValue(constant), of->holdsSigned() ? 'i' : 'u');
+    }
+    if (of->bits == 32 && std::isfinite(floatValue(constant))) {
+      return fmt::format("{}f", static_cast<float>(floatValue(constant)));
+    }
+    return fmt::format("{}({:#x})", type(of), constant->bits);
+  }
+
+  std::string value(const Inst* inst) {
+    if (!inst->is(Op::Constant)) return "%" + values_.of(inst, inst->name);
+    return inst->type->isScalar() ? scalar(inst) : fmt::format("{}({})", type(inst->type), values(inst->operands));
+  }
+
+  std::string values(const Operands& operands) {
+    return join(operands, ", ", [&](const Inst* operand) { return value(operand); });
+  }
+
+  std::string name(const Function* function) { return "@" + functions_.of(function, function->name); }
+
+  void printGlobal(const Inst* global) {
+    if (global->is(Op::SpecConstant)) {
+      text_ += fmt::format("{} = spec_constant {} #{}\n", value(global), scalar(global), global->literals[0]);
+      return;
+    }
+    const GlobalInfo& info = *global->global;
+    const Space space = global->type->space;
+    text_ += fmt::format("{} = global {}", value(global), type(global->type));
+    if (!global->operands.empty()) text_ += " = " + values(global->operands);
+    if (space == Space::Storage || space == Space::Uniform || space == Space::Handle) {
+      text_ += fmt::format(" binding {} {}", info.set, info.binding);
+    }
+    const Type* block = global->pointee();
+    while (block->is(TypeKind::Array)) block = block->element;
+    if (!info.layout.children.empty()) text_ += " layout" + layoutText(block, info.layout);
+    if (info.builtin) text_ += fmt::format(" builtin {}", toString(*info.builtin));
+    if (info.location) text_ += fmt::format(" location {}", *info.location);
+    text_ += fmt::format("{}{}{}{}{}\n", info.readOnly ? " readonly" : "", info.writeOnly ? " writeonly" : "",
+                         info.coherent ? " coherent" : "", info.raw ? " raw" : "", info.perPatch ? " patch" : "");
+  }
+
+  void printFunction(const Function* function) {
+    const std::string parameters = join(function->parameters, ", ", [&](const Inst* parameter) {
+      return fmt::format("{}: {}", value(parameter), type(parameter->type));
+    });
+    text_ += fmt::format("{} {}({}) -> {}", function->isHelper ? "helper" : "fn", name(function), parameters,
+                         type(function->returnType));
+    printBody(function->body, 0);
+    text_ += "\n";
+  }
+
+  void printBody(const Body& body, size_t depth) {
+    text_ += " {\n";
+    for (const Inst* inst : body) printInst(inst, depth + 1);
+    text_ += std::string(depth * 2, ' ') + "}";
+  }
+
+  static bool statesType(const Inst* inst) {
+    const Op op = inst->op;
+    return op == Op::Var || op == Op::Choose || op == Op::Construct || op == Op::Convert || op == Op::Bitcast ||
+           op == Op::RawLoad || op == Op::RawAddress || (isImageOp(op) && op != Op::ImageStore);
+  }
+
+  void printInst(const Inst* inst, size_t depth) {
+    text_.append(depth * 2, ' ');
+    if (!inst->type->is(TypeKind::Void) || (!inst->bodies.empty() && !inst->is(Op::If))) {
+      text_ += value(inst);
+      text_ += statesType(inst) ? fmt::format(": {} = ", type(inst->type)) : " = ";
+    }
+    text_ += info(inst->op).name;
+    if (inst->callee != nullptr) text_ += " " + name(inst->callee);
+    if (inst->target != nullptr) text_ += " " + value(inst->target);
+    if (!inst->operands.empty()) text_ += " " + values(inst->operands);
+    for (const uint32_t literal : inst->literals) {
+      text_ += inst->is(Op::Builtin) ? fmt::format(" #{}", toString(static_cast<Builtin>(literal)))
+                                     : fmt::format(" #{}", literal);
+    }
+    for (size_t bit = 0; bit < words::kFlags.size(); ++bit) {
+      if ((inst->flags >> bit & 1) != 0) text_ += fmt::format(" !{}", words::kFlags[bit]);
+    }
+    for (size_t i = 0; i < inst->bodies.size(); ++i) {
+      if (inst->is(Op::Switch)) {
+        const auto number = [](uint64_t label) { return std::to_string(label); };
+        text_ += inst->labels[i].empty() ? " default" : " case " + join(inst->labels[i], ", ", number);
+      } else if (i == 1) {
+        if (inst->bodies[i].empty()) break;
+        text_ += inst->is(Op::Loop) ? " continuing" : " else";
+      }
+      printBody(inst->bodies[i], depth);
+    }
+    text_ += "\n";
+  }
+
+  void printEntry(const EntryPoint& entry) {
+    const TessModes& modes = entry.tessellation;
+    text_ += fmt::format("entry {} {} {}", words::kStages[static_cast<size_t>(entry.stage)],
+                         Labels().of(&entry, entry.name), name(entry.function));
+    const auto [x, y, z] = entry.workgroupSize;
+    if (entry.stage == Stage::Compute) text_ += fmt::format(" size {} {} {}", x, y, z);
+    if (modes.outputPoints) text_ += fmt::format(" points {}", *modes.outputPoints);
+    text_ += fmt::format("{}{}{}{}{}\n", optionalWord(modes.domain, words::kDomains),
+                         optionalWord(modes.spacing, words::kSpacings), optionalWord(modes.winding, words::kWindings),
+                         modes.pointMode ? " point_mode" : "", entry.strictFloats ? " strict_floats" : "");
+  }
+
+  const Module& module_;
+  Labels values_;
+  Labels structs_;
+  Labels functions_;
+  std::string structText_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string toText(const Module& module) { return TextPrinter(module).run(); }
+
+}  // namespace shadeport::ir

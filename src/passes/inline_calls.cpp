@@ -1,0 +1,92 @@
+#include "passes/inline_calls.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "ir/walk.h"
+
+namespace shadeport::passes {
+namespace {
+
+using namespace ir;
+
+/// Copies one callee to a call site. A return becomes a break out of a block around the copy.
+class CallExpander {
+ public:
+  explicit CallExpander(const Inst* call) : callee_(*call->callee) {
+    for (size_t i = 0; i < call->operands.size(); ++i) copies_[callee_.parameters[i]] = call->operands[i];
+  }
+
+  Inst* expand(Builder& b) {
+    const Body& body = callee_.body;
+    const bool hasValue = !callee_.returnType->is(TypeKind::Void);
+    const auto returnsEarly = [&](const Inst* inst) { return inst->is(Op::Return) && inst != body.back(); };
+    if (!anyInst(body, returnsEarly) && (body.empty() || body.back()->is(Op::Return) || fallsThrough(body))) {
+      for (const Inst* inst : body) {
+        if (!inst->is(Op::Return)) copy(b, inst);
+      }
+      return hasValue ? copyOf(body.back()->operands[0]) : b.boolean(true);
+    }
+    if (hasValue) result_ = b.var(callee_.returnType, "result");
+    block_ = b.block();
+    for (const Inst* inst : body) copy(b.in(block_->bodies[0]), inst);
+    return hasValue ? b.load(result_) : block_;
+  }
+
+ private:
+  Inst* copyOf(Inst* value) const {
+    const auto found = copies_.find(value);
+    return found == copies_.end() ? value : found->second;
+  }
+
+  void copy(Builder b, const Inst* inst) {
+    b.location = inst->location;
+    if (inst->is(Op::Return)) {
+      if (result_ != nullptr) b.store(result_, copyOf(inst->operands[0]));
+      b.breakOut(block_);
+      return;
+    }
+    Inst* twin = b.append(b.module().create(inst->op, inst->type));
+    const uint32_t id = twin->id;
+    *twin = *inst;
+    twin->id = id;
+    copies_[inst] = twin;
+    for (Inst*& operand : twin->operands) operand = copyOf(operand);
+    twin->target = copyOf(inst->target);
+    for (size_t i = 0; i < inst->bodies.size(); ++i) {
+      twin->bodies[i].clear();
+      for (const Inst* nested : inst->bodies[i]) copy(b.in(twin->bodies[i]), nested);
+    }
+  }
+
+  const Function& callee_;
+  std::unordered_map<const Inst*, Inst*> copies_;
+  Inst* result_ = nullptr;
+  Inst* block_ = nullptr;
+};
+
+}  // namespace
+
+void inlineCalls(Module& module, const std::function<bool(const Inst* call)>& shouldInline) {
+  std::vector<Function*> order;
+  std::set<Function*> listed;
+  for (const EntryPoint& entry : module.entryPoints) {
+    for (Function* function : calleesFirst(entry.function)) {
+      if (listed.insert(function).second) order.push_back(function);
+    }
+  }
+  std::ranges::reverse(order);
+  for (Function* function : order) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      rewrite(module, function->body, [&](Builder& b, Inst* inst) -> Inst* {
+        if (!inst->is(Op::Call) || !shouldInline(inst)) return nullptr;
+        changed = true;
+        return CallExpander(inst).expand(b);
+      });
+    }
+  }
+}
+
+}  // namespace shadeport::passes
