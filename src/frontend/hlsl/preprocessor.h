@@ -21,8 +21,8 @@ struct TokenStream {
 };
 
 /// Lexes and preprocesses file 0 of `files`. `defines` includes the predefined macros; a name may have parameters, as
-/// in `MAX(a,b)`, and a later one replaces an earlier one. A missing include or a passed limit ends the stream at
-/// once, after its error. The stream must live as long as `reporter` is used.
+/// in `MAX(a,b)`, and a later one replaces an earlier one. After an error that spoils all the rest, such as a missing
+/// include, the stream holds only End. The stream must live as long as `reporter` is used.
 TokenStream preprocess(SourceFiles& files, Reporter& reporter, std::span<const Define> defines,
                        std::span<const std::string> includeDirectories);
 
