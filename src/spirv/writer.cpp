@@ -1,0 +1,61 @@
+#include "spirv/writer.h"
+
+#include "passes/dead_code.h"
+#include "spirv/writer/descriptor_arrays.h"
+#include "spirv/writer/emitter.h"
+#include "spirv/writer/entry_points.h"
+#include "spirv/writer/exits.h"
+#include "spirv/writer/pointer_arguments.h"
+#include "spirv/writer/polyfills.h"
+#include "spirv/writer/resources.h"
+
+namespace shadeport::spirv {
+namespace {
+
+using namespace writer;
+
+uint32_t spirvVersion(VulkanVersion version) {
+  if (version == VulkanVersion::V1_1) return kSpirv13;
+  return version == VulkanVersion::V1_2 ? kSpirv15 : kSpirv16;
+}
+
+void legalise(ir::Module& module, uint32_t version) {
+  legalisePointerArguments(module);
+  splitDescriptorArrayLoads(module);
+  passes::removeDeadCode(module);  // A resource that nothing uses need not be traced.
+  resolveResources(module);
+  passes::removeDeadCode(module);
+  flattenDescriptorArrays(module);  // Needs every access to lead straight to its global.
+  polyfillOperations(module, version);
+  passes::removeDeadCode(module);
+  legaliseExits(module);  // Last, as the others add constructs.
+}
+
+/// In the source's order, and only those in use. A host may set any specialisation constant, so all of them stay.
+void declareGlobals(const ir::Module& module, Declarations& declarations) {
+  std::set<const ir::Inst*> used;
+  for (const ir::EntryPoint& entry : module.entryPoints) used.merge(Usage(module, entry).globals);
+  for (const ir::Inst* global : module.globals) {
+    if (global->is(ir::Op::SpecConstant) || used.contains(global)) declarations.value(global);
+  }
+}
+
+}  // namespace
+
+std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, VulkanVersion version) {
+  Binary binary(spirvVersion(version));
+  legalise(module, binary.version());
+
+  binary.require(spv::CapabilityShader);
+  append(binary[Section::MemoryModel], spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
+  Declarations declarations(module, binary);
+  declareGlobals(module, declarations);
+  Emitter emitter(module, files, binary, declarations);
+  for (const ir::Function* function : module.functions) emitter.emitFunction(*function);
+  for (const ir::EntryPoint& entry : module.entryPoints) {
+    declareEntryPoint(module, entry, emitter.idOf(entry.function), binary, declarations);
+  }
+  return binary.finish();
+}
+
+}  // namespace shadeport::spirv

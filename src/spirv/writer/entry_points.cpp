@@ -1,0 +1,132 @@
+#include "spirv/writer/entry_points.h"
+
+#include <spirv-tools/libspirv.hpp>
+
+#include "ir/walk.h"
+#include "spirv/vocabulary.h"
+#include "spirv/writer/image_operands.h"
+#include "support/diagnostics.h"
+
+namespace shadeport::spirv::writer {
+namespace {
+
+using namespace ir;
+
+// Older headers lack it.
+constexpr uint32_t kMaximallyReconverges = 6023;
+
+/// An old SPIRV-Tools would refuse a module with the mode.
+bool toolsKnowMaximalReconvergence() {
+  static const bool known = [] {
+    Words words;
+    return spvtools::SpirvTools(SPV_ENV_VULKAN_1_1).Assemble("OpExecutionMode %main MaximallyReconvergesKHR", &words);
+  }();
+  return known;
+}
+
+bool isStageVariable(const Inst* global) {
+  return global->is(Op::Global) && (global->type->space == Space::Input || global->type->space == Space::Output);
+}
+
+spv::ExecutionModel modelOf(Stage stage) {
+  if (stage == Stage::Compute) return spv::ExecutionModelGLCompute;
+  return stage == Stage::TessControl ? spv::ExecutionModelTessellationControl
+                                     : spv::ExecutionModelTessellationEvaluation;
+}
+
+class ModeWriter {
+ public:
+  ModeWriter(const EntryPoint& entry, Id function, Binary& binary)
+      : entry_(entry), function_(function), binary_(binary) {}
+
+  void write(const Usage& usage) {
+    const auto [x, y, z] = entry_.workgroupSize;
+    if (entry_.stage == Stage::Compute) {
+      mode({spv::ExecutionModeLocalSize, x, y, z});
+    } else {
+      tessellation(entry_.tessellation);
+    }
+    if (usage.firstDerivative != nullptr) derivatives(usage.firstDerivative->location);
+    if (entry_.strictFloats) strictFloats();
+    if (usage.waveOperations && toolsKnowMaximalReconvergence()) {
+      binary_.requireExtension("SPV_KHR_maximal_reconvergence");
+      mode({kMaximallyReconverges});
+    }
+  }
+
+ private:
+  void mode(const Words& words) { append(binary_[Section::Modes], spv::OpExecutionMode, Words{function_} + words); }
+
+  void tessellation(const TessModes& modes) {
+    binary_.require(spv::CapabilityTessellation);
+    if (modes.outputPoints) mode({spv::ExecutionModeOutputVertices, *modes.outputPoints});
+    if (modes.domain) mode({kDomainModes[static_cast<size_t>(*modes.domain)]});
+    if (modes.spacing) mode({kSpacingModes[static_cast<size_t>(*modes.spacing)]});
+    if (modes.winding) mode({kWindingModes[static_cast<size_t>(*modes.winding)]});
+    if (modes.pointMode) mode({spv::ExecutionModePointMode});
+  }
+
+  /// Threads form quads as they do in Shader Model 6.6.
+  void derivatives(Location at) {
+    if (entry_.stage != Stage::Compute) {
+      throw CompileError(at, "a tessellation shader has no derivatives; sample with an explicit level or gradients");
+    }
+    const auto [x, y, z] = entry_.workgroupSize;
+    const bool linear = y == 1 && z == 1;
+    if (linear ? x % 4 != 0 : x % 2 != 0 || y % 2 != 0) {
+      throw CompileError(at,
+                         "derivatives need a group whose x and y sizes are even, or a row of a multiple of 4 threads");
+    }
+    binary_.requireExtension("SPV_NV_compute_shader_derivatives");
+    binary_.require(linear ? spv::CapabilityComputeDerivativeGroupLinearNV
+                           : spv::CapabilityComputeDerivativeGroupQuadsNV);
+    mode({linear ? spv::ExecutionModeDerivativeGroupLinearNV : spv::ExecutionModeDerivativeGroupQuadsNV});
+  }
+
+  void strictFloats() {
+    binary_.require(spv::CapabilitySignedZeroInfNanPreserve);
+    binary_.requireExtension("SPV_KHR_float_controls", kSpirv14);
+    if (binary_.has(spv::CapabilityFloat16)) mode({spv::ExecutionModeSignedZeroInfNanPreserve, 16});
+    mode({spv::ExecutionModeSignedZeroInfNanPreserve, 32});
+    if (binary_.has(spv::CapabilityFloat64)) mode({spv::ExecutionModeSignedZeroInfNanPreserve, 64});
+  }
+
+  const EntryPoint& entry_;
+  Id function_;
+  Binary& binary_;
+};
+
+}  // namespace
+
+Usage::Usage(const Module& module, const EntryPoint& entry) {
+  // The other stage may count on a variable that this one leaves alone.
+  for (const Inst* global : module.globals) {
+    if (module.entryPoints.size() == 1 && isStageVariable(global)) globals.insert(global);
+  }
+  for (const Function* function : calleesFirst(entry.function)) {
+    forEachInst(function->body, [&](const Inst* inst) {
+      for (const Inst* operand : inst->operands) {
+        if (operand->is(Op::Global)) globals.insert(operand);
+      }
+      if (inst->is(Op::Builtin)) builtins.insert(inst->literalAs<Builtin>(0));
+      const bool derives = inst->is(Op::Derivative) || inst->is(Op::ImageQueryLod) || usesImplicitLevel(inst);
+      if (derives && firstDerivative == nullptr) firstDerivative = inst;
+      waveOperations |= !derives && hasEffect(inst->op, kWave);
+    });
+  }
+}
+
+void declareEntryPoint(const Module& module, const EntryPoint& entry, Id function, Binary& binary,
+                       Declarations& declarations) {
+  const Usage usage(module, entry);
+  Words operands = Words{modelOf(entry.stage), function} + literal(entry.name);
+  for (const Builtin builtin : usage.builtins) operands.push_back(declarations.builtin(builtin));
+  for (const Inst* global : module.globals) {
+    const bool listed = binary.version() >= kSpirv14 || isStageVariable(global);
+    if (listed && usage.globals.contains(global)) operands.push_back(declarations.value(global));
+  }
+  append(binary[Section::EntryPoints], spv::OpEntryPoint, operands);
+  ModeWriter(entry, function, binary).write(usage);
+}
+
+}  // namespace shadeport::spirv::writer

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <bit>
+#include <optional>
+
+#include "ir/module.h"
+
+namespace shadeport::spirv::writer {
+
+/// Where an image operation holds one of its optional operands, if it has it.
+inline std::optional<size_t> findOperand(const ir::Inst* inst, ir::ImageOperands which) {
+  const bool takesOptions = inst->op >= ir::Op::ImageSample && inst->op <= ir::Op::ImageStore;
+  const uint32_t present = takesOptions && !inst->literals.empty() ? inst->literals[0] : 0;
+  if ((present & which) == 0) return std::nullopt;
+  const uint32_t before = present & (which - 1);
+  return ir::info(inst->op).fewestOperands + std::popcount(before) + ((before & ir::kImageGradients) != 0 ? 1 : 0);
+}
+
+inline bool usesImplicitLevel(const ir::Inst* inst) {
+  return inst->is(ir::Op::ImageSample) && !findOperand(inst, ir::kImageLod) && !findOperand(inst, ir::kImageGradients);
+}
+
+/// The image type in an image, a sampled image or a pointer to one.
+inline const ir::Type* imageIn(const ir::Type* type) {
+  return type->is(ir::TypeKind::Image) ? type : imageIn(type->element);
+}
+
+}  // namespace shadeport::spirv::writer
