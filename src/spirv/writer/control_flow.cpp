@@ -24,7 +24,8 @@ void Emitter::beginBlock(Id label) {
 
 void Emitter::beginMerge(Id label) {
   beginBlock(label);
-  if (!reached_.contains(label)) endBlock(spv::OpUnreachable);
+  // Every way through a continuing body must lead to the back edge, even one that is never taken.
+  if (!reached_.contains(label) && continuingDepth_ == 0) endBlock(spv::OpUnreachable);
 }
 
 void Emitter::endBlock(spv::Op terminator, const Words& operands) {
@@ -91,7 +92,9 @@ void Emitter::emitLoop(const Inst* inst) {
   statement(spv::OpLoopMerge, Words{exits.merge, exits.continuing} + loopControl(inst));
   branch(body);
   emitArm(body, inst->bodies[0], exits.continuing);
+  ++continuingDepth_;
   emitContinuing(inst, header);
+  --continuingDepth_;
   beginMerge(exits.merge);
 }
 

@@ -135,6 +135,7 @@ class Emitter {
   Words variables_;
   Words code_;
   bool inBlock_ = false;
+  uint32_t continuingDepth_ = 0;
   Location line_;  ///< Of the OpLine in force.
 };
 

@@ -15,13 +15,10 @@ using namespace ir;
 // Older headers lack it.
 constexpr uint32_t kMaximallyReconverges = 6023;
 
-/// An old SPIRV-Tools would refuse a module with the mode.
-bool toolsKnowMaximalReconvergence() {
-  static const bool known = [] {
-    Words words;
-    return spvtools::SpirvTools(SPV_ENV_VULKAN_1_1).Assemble("OpExecutionMode %main MaximallyReconvergesKHR", &words);
-  }();
-  return known;
+/// An old SPIRV-Tools would refuse a module with a mode that it cannot spell.
+bool toolsKnowMode(const std::string& name) {
+  Words words;
+  return spvtools::SpirvTools(SPV_ENV_VULKAN_1_1).Assemble("OpExecutionMode %main " + name, &words);
 }
 
 bool isStageVariable(const Inst* global) {
@@ -48,7 +45,7 @@ class ModeWriter {
     }
     if (usage.firstDerivative != nullptr) derivatives(usage.firstDerivative->location);
     if (entry_.strictFloats) strictFloats();
-    if (usage.waveOperations && toolsKnowMaximalReconvergence()) {
+    if (usage.waveOperations && toolsKnowMode("MaximallyReconvergesKHR")) {
       binary_.requireExtension("SPV_KHR_maximal_reconvergence");
       mode({kMaximallyReconverges});
     }
@@ -77,7 +74,9 @@ class ModeWriter {
       throw CompileError(at,
                          "derivatives need a group whose x and y sizes are even, or a row of a multiple of 4 threads");
     }
-    binary_.requireExtension("SPV_NV_compute_shader_derivatives");
+    // The two extensions share their numbers.
+    binary_.requireExtension(toolsKnowMode("DerivativeGroupQuadsKHR") ? "SPV_KHR_compute_shader_derivatives"
+                                                                      : "SPV_NV_compute_shader_derivatives");
     binary_.require(linear ? spv::CapabilityComputeDerivativeGroupLinearNV
                            : spv::CapabilityComputeDerivativeGroupQuadsNV);
     mode({linear ? spv::ExecutionModeDerivativeGroupLinearNV : spv::ExecutionModeDerivativeGroupQuadsNV});
