@@ -5,7 +5,16 @@ find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 file(GLOB_RECURSE runner_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER runner_sources EXCLUDE REGEX "/tools/run/main\\.cpp$")
 
-add_library(shadeport_runner STATIC ${runner_sources})
+file(GLOB runtime_files CONFIGURE_DEPENDS sim/runtime/*)
+add_custom_command(OUTPUT embedded_runtime.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/sim/runtime -DOUTPUT=embedded_runtime.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/sim/embed_runtime.cmake
+  DEPENDS sim/embed_runtime.cmake ${runtime_files}
+  VERBATIM)
+
+add_library(shadeport_runner STATIC ${runner_sources} embedded_runtime.cpp)
+# Simulated kernels are loaded at run time and call back into the program.
+target_link_options(shadeport_runner INTERFACE "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/sim/host_calls.list")
 target_include_directories(shadeport_runner PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(shadeport_runner SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
 target_link_libraries(shadeport_runner

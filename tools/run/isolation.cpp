@@ -23,7 +23,8 @@ class Channel {
   Channel& operator=(const Channel&) = delete;
 
   /// False when the other end is gone.
-  bool transfer(Outcome& outcome) {
+  bool transfer(Outcome& outcome, bool& isLast) {
+    value(isLast);
     value(outcome.status);
     sequence(outcome.message);
     buffers(outcome.buffers);
@@ -73,13 +74,16 @@ class Channel {
   for (size_t index = first; index < count; ++index) {
     alarm(timeLimit.count());
     Outcome outcome;
+    bool threw = false;
     try {
       outcome = work(index);
     } catch (const std::exception& error) {
       outcome = {Status::Failed, error.what()};
+      threw = true;
     }
     alarm(0);
-    if (!channel.transfer(outcome)) break;
+    // An error such as a GPU fault can spoil the whole process.
+    if (!channel.transfer(outcome, threw) || threw) break;
   }
   // The parent's exit handlers and unflushed output are not ours to run.
   _exit(0);
@@ -111,13 +115,14 @@ std::vector<Outcome> runIsolated(size_t count, const std::function<Outcome(size_
     if (child == 0) serve(ends[1], outcomes.size(), count, work, timeLimit);
 
     Channel channel(ends[0], false);
-    for (Outcome outcome; outcomes.size() < count && channel.transfer(outcome); outcome = {}) {
+    bool retired = false;
+    for (Outcome outcome; !retired && outcomes.size() < count && channel.transfer(outcome, retired); outcome = {}) {
       outcomes.push_back(std::move(outcome));
     }
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
-    if (outcomes.size() < count) outcomes.push_back({Status::Failed, describeEnd(status, timeLimit)});
+    if (!retired && outcomes.size() < count) outcomes.push_back({Status::Failed, describeEnd(status, timeLimit)});
   }
   return outcomes;
 }

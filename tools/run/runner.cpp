@@ -1,0 +1,25 @@
+#include "run/runner.h"
+
+#include "run/cuda/gpu.h"
+#include "run/sim/simulators.h"
+#include "run/vulkan/executors.h"
+
+namespace shadeport::run {
+
+std::vector<Outcome> run(Executor executor, std::span<const Job> jobs) {
+  switch (executor) {
+    case Executor::Vulkan: return runOnVulkan(jobs);
+    case Executor::Hlsl: return runThroughHlsl(jobs);
+    case Executor::Msl: return translateAndRun(jobs, Target::Msl, simulateMetal);
+    case Executor::CudaSim: return translateAndRun(jobs, Target::Cuda, simulateCuda);
+    case Executor::Cuda: return translateAndRun(jobs, Target::Cuda, runOnGpu);
+  }
+  return {};
+}
+
+std::string_view toString(Executor executor) {
+  constexpr std::array kNames = {"vulkan", "hlsl", "msl", "cuda-sim", "cuda"};
+  return kNames.at(static_cast<size_t>(executor));
+}
+
+}  // namespace shadeport::run

@@ -1,0 +1,87 @@
+// What both simulated languages need.
+#pragma once
+
+#include "host_calls.h"
+
+/// A library function's last parameter, and the description of the call that it makes possible.
+#define SHADEPORT_LINE unsigned line = __builtin_LINE()
+#define SHADEPORT_CALL(name) \
+  ShadeportCall { name, line, (unsigned long)__builtin_return_address(0) }
+
+// clang calls these when a check from -fsanitize fails. Defining them here spares us its run-time library.
+#define SHADEPORT_CHECK(handler, problem) \
+  extern "C" void __ubsan_handle_##handler(const void* data) { shadeport_check_failed(data, problem); }
+SHADEPORT_CHECK(add_overflow_abort, "signed overflow in an addition")
+SHADEPORT_CHECK(sub_overflow_abort, "signed overflow in a subtraction")
+SHADEPORT_CHECK(mul_overflow_abort, "signed overflow in a multiplication")
+SHADEPORT_CHECK(negate_overflow_abort, "signed overflow in a negation")
+SHADEPORT_CHECK(divrem_overflow_abort, "integer division by zero, or signed overflow in a division")
+SHADEPORT_CHECK(shift_out_of_bounds_abort, "a shift by a negative amount, or by the type's width or more")
+SHADEPORT_CHECK(out_of_bounds_abort, "an array index is out of range")
+SHADEPORT_CHECK(type_mismatch_v1_abort, "a misaligned access")
+SHADEPORT_CHECK(missing_return, "a function ended without returning a value")
+SHADEPORT_CHECK(builtin_unreachable, "code that is marked unreachable was reached")
+
+namespace __sim {
+
+template <bool Condition, class T = void>
+struct EnableIf {};
+template <class T>
+struct EnableIf<true, T> {
+  using type = T;
+};
+template <bool Condition>
+using If = typename EnableIf<Condition, int>::type;
+/// `T`, kept out of template argument deduction.
+template <class T>
+using Exactly = typename EnableIf<true, T>::type;
+
+/// The parameter of an overload that no call matches.
+struct Never {};
+
+/// A value's bytes at the low end of a word, and back.
+template <class T>
+unsigned long toBits(T value) {
+  unsigned long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  return bits;
+}
+template <class T>
+T fromBits(unsigned long bits) {
+  T value;
+  __builtin_memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+inline bool has(unsigned long lanes, unsigned lane) { return lane < 64 && (lanes >> lane & 1); }
+inline unsigned lowest(unsigned long lanes) { return __builtin_ctzl(lanes); }
+
+/// Combines the values of `lanes`, of which there is at least one, from the lowest up.
+template <class T, class Combine>
+T fold(const ShadeportMeeting* meeting, unsigned long lanes, Combine combine) {
+  T result = fromBits<T>(meeting->values[lowest(lanes)]);
+  while (lanes &= lanes - 1) result = combine(result, fromBits<T>(meeting->values[lowest(lanes)]));
+  return result;
+}
+
+/// Atomic addition and wave sums wrap, even on signed types.
+template <class T>
+T wrappingAdd(T a, T b) {
+  if constexpr (__is_integral(T)) {
+    return T((unsigned long)a + (unsigned long)b);
+  } else {
+    return a + b;
+  }
+}
+
+/// Other threads get a turn before each atomic operation, so that loops around one meet contention.
+template <class T, class Update>
+T updateAtomically(const ShadeportCall& call, volatile T* address, Update update) {
+  if ((unsigned long)address % sizeof(T) != 0) shadeport_fail(&call, "was given a misaligned address");
+  shadeport_yield();
+  const T old = *address;
+  *address = update(old);
+  return old;
+}
+
+}  // namespace __sim
