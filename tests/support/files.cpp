@@ -1,8 +1,6 @@
 #include "support/files.h"
 
 #include <cstdlib>
-#include <fstream>
-#include <random>
 
 #include "support/source_files.h"
 
@@ -26,22 +24,9 @@ fs::path programPath(std::string_view name) { return folder("SHADEPORT_BIN_DIR",
 
 std::string contentsOf(const fs::path& path) { return readFile(path.string()); }
 
-ScratchFolder::ScratchFolder() {
-  std::random_device random;
-  do {
-    root_ = fs::temp_directory_path() / ("shadeport-test-" + std::to_string(random()));
-  } while (!fs::create_directory(root_));
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
-}
-
 std::string ScratchFolder::write(const std::string& relative, std::string_view bytes) const {
-  fs::create_directories((root_ / relative).parent_path());
-  std::ofstream(root_ / relative, std::ios::binary) << bytes;
-  return path(relative);
+  fs::create_directories((folder_.path() / relative).parent_path());
+  return folder_.write(relative, bytes).generic_string();
 }
 
 }  // namespace shadeport::test

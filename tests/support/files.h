@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "run/process.h"
+
 namespace shadeport::test {
 
 /// A path in the source tree. The environment variable SHADEPORT_SOURCE_DIR overrides the tree's place.
@@ -16,17 +18,12 @@ std::string contentsOf(const std::filesystem::path& path);
 /// A new folder, removed with all it holds when the object goes.
 class ScratchFolder {
  public:
-  ScratchFolder();
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  std::string path(const std::string& relative = "") const { return (root_ / relative).generic_string(); }
+  std::string path(const std::string& relative = "") const { return (folder_.path() / relative).generic_string(); }
   /// Creates the file and its folders, and gives its path.
   std::string write(const std::string& relative, std::string_view bytes) const;
 
  private:
-  std::filesystem::path root_;
+  run::TemporaryFolder folder_;
 };
 
 }  // namespace shadeport::test

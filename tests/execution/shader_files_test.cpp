@@ -1,0 +1,165 @@
+// The shaders in cases/ and traps/, which carry their own dispatch and results. docs/development.md has the format.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "execution/suites.h"
+#include "support/files.h"
+
+namespace shadeport::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint32_t kBufferWords = 1024;
+
+struct ShaderFile {
+  fs::path path;
+  std::string text;
+
+  /// What follows `// name:`, or `; name:` in assembly, on its line.
+  std::string setting(std::string_view name) const {
+    const std::string marker = fmt::format("\n{} {}: ", path.extension() == ".spvasm" ? ";" : "//", name);
+    const size_t found = text.find(marker);
+    const size_t start = found + marker.size();
+    return found == std::string::npos ? "" : text.substr(start, text.find('\n', start) - start);
+  }
+  bool mentions(std::string_view word) const { return text.find(word) != std::string::npos; }
+  bool usesWaves() const { return mentions("subgroup") || mentions("Wave"); }
+};
+
+std::vector<ShaderFile> shadersIn(const std::string& folder) {
+  std::vector<ShaderFile> files;
+  for (const auto& entry : fs::directory_iterator(sourcePath("tests/execution") / folder)) {
+    if (entry.path().extension() != ".expected") files.push_back({entry.path(), contentsOf(entry.path())});
+  }
+  std::ranges::sort(files, {}, &ShaderFile::path);
+  return files;
+}
+
+/// Puts each `; [section]` of a trap in assembly into the module that they share.
+std::string inFrame(const std::string& text) {
+  std::string module = contentsOf(sourcePath("tests/execution/frame.spvasm"));
+  for (const std::string heading : {"; [annotations]\n", "; [declarations]\n", "; [code]\n"}) {
+    const size_t start = text.find(heading);
+    module.replace(module.find(heading), heading.size(), text.substr(start, text.find("; [", start + 1) - start));
+  }
+  return module;
+}
+
+Check dispatchOf(const ShaderFile& file, const Words& input) {
+  Check check{jobFromText(file.path.string(), file.mentions("; [code]") ? inFrame(file.text) : file.text, {input})};
+  std::istringstream groups(file.setting("groups"));
+  for (uint32_t axis = 0, count = 0; axis < 3 && groups >> count; ++axis) check.job.groups[axis] = count;
+  return check;
+}
+
+Check caseCheck(const ShaderFile& file) {
+  const bool isFloat = file.setting("input") == "float";
+  Words input(kBufferWords);
+  for (uint32_t i = 0; i < kBufferWords; ++i) {
+    const uint32_t word = (i * 2654435761U) >> 20;
+    input[i] = isFloat ? bitsOf(static_cast<float>(word) / 16 - 100) : word;
+  }
+  Words expected;
+  std::istringstream hex(contentsOf(fs::path(file.path).replace_extension(".expected")));
+  for (uint32_t word = 0; hex >> std::hex >> word;) expected.push_back(word);
+  expected.resize(kBufferWords);
+
+  Check check = dispatchOf(file, input);
+  check.job.buffers[{0, 1}] = toBytes(Words(kBufferWords));
+  check.outputs[1] = Expected(expected);
+  return check;
+}
+
+void expectValue(Expected& expected, const std::string& value, const std::string& label) {
+  if (value == "_") return expected.exactly(kUntouched, label);
+  if (value == "nan") return expected.near(std::stod(value), 0, label);
+  const bool isFloat = value.find('.') != std::string::npos || value.ends_with("inf");
+  expected.exactly(isFloat ? bitsOf(std::stof(value)) : static_cast<uint32_t>(std::stoll(value, nullptr, 0)), label);
+}
+
+Check trapCheck(const ShaderFile& file) {
+  constexpr std::string_view kArrow = " => ";
+  Expected expected;
+  std::istringstream lines(file.text);
+  uint32_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    const size_t arrow = line.find(kArrow);
+    std::istringstream values(arrow == std::string::npos ? "" : line.substr(arrow + kArrow.size()));
+    for (std::string value; values >> value;) expectValue(expected, value, fmt::format("line {}", number));
+  }
+  EXPECT_GT(expected.size(), 0U) << file.path;
+  while (expected.size() < kBufferWords) expected.exactly(kUntouched, "past the last result");
+
+  const bool isFloat = file.setting("input") == "float";
+  Words input(kBufferWords);
+  for (uint32_t i = 0; i < kBufferWords; ++i) input[i] = isFloat ? bitsOf(static_cast<float>(i)) : i;
+  Check check = dispatchOf(file, input);
+  if (file.mentions("push_constant")) check.job.pushConstants = toBytes(Words(input.begin(), input.begin() + 32));
+  return check.writes(1, expected);
+}
+
+}  // namespace
+
+Checks caseChecks(run::Executor executor) {
+  Checks checks;
+  for (const ShaderFile& file : shadersIn("cases")) {
+    if (file.usesWaves()) continue;
+    checks.push_back(caseCheck(file));
+    const bool needsOtherWidths = file.mentions("explicit_arithmetic_types");
+    if (needsOtherWidths && executor != run::Executor::Vulkan) checks.back().refusal = "-bit";
+  }
+  return checks;
+}
+
+Checks waveCaseChecks(run::Executor executor) {
+  constexpr uint32_t kWidestCluster = 8;
+  Checks checks;
+  for (const ShaderFile& file : shadersIn("cases")) {
+    if (file.usesWaves()) addAtEachWidth(checks, caseCheck(file), executor, kWidestCluster);
+    const std::string pinned = file.setting("wave");
+    std::erase_if(checks, [&](const Check& check) {
+      return !pinned.empty() && check.job.source.path == file.path && std::to_string(*check.job.wave) != pinned;
+    });
+  }
+  return checks;
+}
+
+Checks trapChecks(run::Executor) {
+  Checks checks;
+  for (const ShaderFile& file : shadersIn("traps")) checks.push_back(trapCheck(file));
+  return checks;
+}
+
+namespace {
+
+class PinnedWaveCases : public testing::TestWithParam<run::Executor> {};
+
+// A warp cannot have the width that these cases were recorded at. Metal gives their words at that width, and stands in
+// for them at 32.
+TEST_P(PinnedWaveCases, AgreeWithMetalAt32Lanes) {
+  Checks checks;
+  for (const ShaderFile& file : shadersIn("cases")) {
+    if (file.setting("wave").empty()) continue;
+    run::Job& job = checks.emplace_back(caseCheck(file)).job;
+    job.wave = 32;
+    job.buffers[{0, 1}] = toBytes(Words(size_t{4} * kBufferWords));
+  }
+  const std::vector<run::Outcome> onMetal = runChecks(run::Executor::Msl, checks);
+  for (size_t i = 0; i < checks.size(); ++i) {
+    if (onMetal[i].status == run::Status::Unavailable) GTEST_SKIP() << onMetal[i].message;
+    ASSERT_EQ(onMetal[i].status, run::Status::Ran) << onMetal[i].message;
+    checks[i].outputs[1] = Expected(toWords(onMetal[i].buffers.at({0, 1})));
+  }
+  expectPasses(GetParam(), withAndWithoutOptimizer(checks));
+}
+
+INSTANTIATE_TEST_SUITE_P(, PinnedWaveCases, testing::Values(run::Executor::CudaSim, run::Executor::Cuda),
+                         [](const auto& info) { return identifierOf(info.param); });
+
+}  // namespace
+}  // namespace shadeport::test

@@ -1,0 +1,121 @@
+#include "support/execution.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace shadeport::test {
+namespace {
+
+run::Job makeJob(Source source, const std::vector<Words>& buffers) {
+  run::Job job{.source = std::move(source), .options = {.validateIr = true}};
+  for (uint32_t binding = 0; binding < buffers.size(); ++binding) job.buffers[{0, binding}] = toBytes(buffers[binding]);
+  return job;
+}
+
+std::vector<uint32_t> vulkanWaveWidths() {
+  const std::string shader = R"(#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Out { uint width; };
+void main() { width = gl_SubgroupSize; })";
+  std::vector<run::Job> jobs;
+  for (const uint32_t width : {4, 8, 16, 32, 64})
+    jobs.emplace_back(jobFromText("width.comp", shader, {{0}})).wave = width;
+  const std::vector<run::Outcome> outcomes = run::run(run::Executor::Vulkan, jobs);
+  std::vector<uint32_t> widths;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (outcomes[i].status != run::Status::Unavailable) widths.push_back(jobs[i].wave.value_or(0));
+  }
+  return widths.empty() ? std::vector<uint32_t>{32} : widths;
+}
+
+}  // namespace
+
+std::string identifierOf(run::Executor executor) {
+  std::string name(toString(executor));
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+std::vector<uint32_t> waveWidths(run::Executor executor) {
+  if (executor == run::Executor::CudaSim || executor == run::Executor::Cuda) return {32};
+  if (executor == run::Executor::Msl) return {4, 8, 16, 32, 64};
+  static const std::vector<uint32_t> widths = vulkanWaveWidths();
+  return widths;
+}
+
+run::Job jobFromText(const std::string& path, std::string text, const std::vector<Words>& buffers) {
+  return makeJob({path, std::move(text)}, buffers);
+}
+
+run::Job jobFromFile(const std::string& relative, const std::vector<Words>& buffers) {
+  return makeJob({sourcePath(relative).string()}, buffers);
+}
+
+Check& Check::writes(uint32_t binding, Expected expected) {
+  job.buffers[{0, binding}] = toBytes(Words(expected.size(), kUntouched));
+  outputs[binding] = std::move(expected);
+  return *this;
+}
+
+std::string Check::name() const {
+  std::string text = std::filesystem::path(job.source.path).filename().string();
+  for (const Define& define : job.options.defines) text += fmt::format(" -D {}={}", define.name, define.value);
+  if (job.options.optimize) text += " -O";
+  return job.wave ? fmt::format("{} --wave {}", text, *job.wave) : text;
+}
+
+std::string Check::faultIn(const run::Outcome& outcome) const {
+  if (!refusal.empty()) {
+    if (outcome.status == run::Status::Refused && outcome.message.find(refusal) != std::string::npos) return "";
+    return fmt::format("it must be refused with '{}'. {}", refusal, outcome.message);
+  }
+  if (outcome.status != run::Status::Ran) return "it did not run: " + outcome.message;
+  if (outputs.empty()) return "the check expects nothing";
+  std::string text;
+  for (const auto& [binding, expected] : outputs) {
+    const std::string differences = expected.differences(toWords(outcome.buffers.at({0, binding})));
+    if (!differences.empty()) text += fmt::format("binding {} is wrong:\n{}", binding, differences);
+  }
+  return text;
+}
+
+std::vector<Check> withAndWithoutOptimizer(std::span<const Check> checks) {
+  std::vector<Check> both;
+  for (const Check& check : checks) {
+    for (const bool optimize : {false, true}) both.emplace_back(check).job.options.optimize = optimize;
+  }
+  return both;
+}
+
+std::vector<run::Outcome> runChecks(run::Executor executor, std::span<const Check> checks) {
+  std::vector<run::Job> jobs(checks.size());
+  std::ranges::transform(checks, jobs.begin(), &Check::job);
+  return run::run(executor, jobs);
+}
+
+void expectPasses(run::Executor executor, std::span<const Check> checks) {
+  constexpr size_t kLongestFault = 3000;
+  ASSERT_FALSE(checks.empty());
+  const std::vector<run::Outcome> outcomes = runChecks(executor, checks);
+  std::map<std::string, std::vector<std::string>> unavailable;
+  for (size_t i = 0; i < checks.size(); ++i) {
+    if (outcomes[i].status == run::Status::Unavailable) {
+      unavailable[outcomes[i].message].push_back(checks[i].name());
+    } else if (const std::string fault = checks[i].faultIn(outcomes[i]); !fault.empty()) {
+      ADD_FAILURE() << checks[i].name() << " on " << executor << ": " << fault.substr(0, kLongestFault);
+    }
+  }
+  if (unavailable.empty() || testing::Test::HasFailure()) return;
+  GTEST_SKIP() << join(unavailable, "\n", [&](const auto& entry) {
+    return fmt::format("{} of {} jobs, such as {}, cannot run: {}", entry.second.size(), checks.size(), entry.second[0],
+                       entry.first);
+  });
+}
+
+}  // namespace shadeport::test
