@@ -1,0 +1,172 @@
+#include "run/offload/offload.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "run/offload/pipeline.h"
+#include "run/offload/test_file.h"
+#include "run/process.h"
+
+namespace shadeport::run::offload {
+namespace {
+
+constexpr std::string_view kRegisterClasses = "bstu";
+constexpr uint32_t kRegistersInClass = 1000;
+constexpr size_t kConstantBufferUnit = 256;
+constexpr size_t kMismatchesShown = 8;
+
+std::string imageFormat(const Buffer& buffer) {
+  if (buffer.format->name == "Depth32") return "depth32f";
+  const Number kind = buffer.format->kind;
+  return fmt::format("{}{}{}", std::string_view("rgba").substr(0, buffer.channels), buffer.format->bytes * 8,
+                     kind == Number::Float    ? "f"
+                     : kind == Number::Signed ? "i"
+                                              : "ui");
+}
+
+/// Makes the job for one step, and judges its outcome.
+class TestRun {
+ public:
+  TestRun(const Step& step, Job settings) : pipeline_(readPipeline(step.pipeline)), job_(std::move(settings)) {
+    job_.source.content = step.shader;
+    job_.options.language = Language::Hlsl;
+    job_.options.stage = Stage::Compute;
+    job_.options.entries = {pipeline_.entry};
+    applyFlags(step, job_.options);
+    job_.groups = pipeline_.groups;
+    job_.pushConstants = pipeline_.pushConstants;
+    bindResources();
+    completeFromShader();
+  }
+
+  Outcome run(Executor executor) const {
+    const Outcome ran = run::run(executor, {&job_, 1}).front();
+    if (ran.status != Status::Ran) return ran;
+    Outcome verdict{Status::Ran};
+    for (const ResultCheck& check : pipeline_.results) {
+      const std::string faults = faultsIn(check, ran.buffers);
+      if (!faults.empty()) verdict.status = Status::Failed;
+      verdict.message +=
+          fmt::format("{}:{}: {}result '{}' {}\n{}", job_.source.path, check.line,
+                      faults.empty() ? "" : "error: ", check.name, faults.empty() ? "holds" : "does not hold", faults);
+    }
+    return verdict;
+  }
+
+ private:
+  static uint32_t shiftOf(char registerClass) {
+    return static_cast<uint32_t>(kRegisterClasses.find(registerClass)) * kRegistersInClass;
+  }
+
+  /// A test without Vulkan bindings is bound by its registers, each class of them in a range of its own.
+  void bindResources() {
+    const bool byRegister =
+        std::ranges::any_of(pipeline_.resources, [](const BoundResource& resource) { return !resource.vulkan; });
+    if (byRegister) {
+      job_.options.hlsl.shifts.clear();
+      for (const char registerClass : kRegisterClasses)
+        job_.options.hlsl.shifts.push_back({registerClass, shiftOf(registerClass)});
+    }
+    for (const BoundResource& resource : pipeline_.resources) {
+      const Binding shifted{resource.directX.set, resource.directX.binding + shiftOf(resource.kind->registerClass)};
+      bind(resource, byRegister ? shifted : resource.vulkan.value_or(shifted));
+    }
+  }
+
+  void bind(const BoundResource& resource, Binding binding) {
+    if (resource.kind->hasSampler) job_.samplers[binding] = pipeline_.samplers.at(resource.name);
+    if (resource.kind->registerClass == 's') return;
+    if (resource.kind->registerClass == 'u') written_[resource.name] = binding;
+    const Buffer& buffer = pipeline_.buffers.at(resource.name);
+    for (const Bytes& element : buffer.elements) {
+      Bytes& bytes = job_.buffers[binding] = element;
+      if (resource.kind->registerClass == 'b')
+        bytes.resize((bytes.size() / kConstantBufferUnit + 1) * kConstantBufferUnit);
+      if (resource.kind->hasTexels) (job_.images[binding] = buffer.image).format = imageFormat(buffer);
+      ++binding.element;
+    }
+  }
+
+  /// Adds what only the shader can place: counters, which start at zero, and the constants that it really has.
+  void completeFromShader() {
+    Options options = job_.options;
+    options.targets = {Target::Spirv};
+    const Result result = compile(job_.source, options);
+    if (!result.ok()) return;  // The executor reports it.
+    const Reflection& reflection = result.outputs.at(0).reflections.at(0);
+    for (const Resource& counter : reflection.resources) {
+      if (counter.counterOf.empty()) continue;
+      const auto owner = std::ranges::find(reflection.resources, counter.counterOf, &Resource::name);
+      const auto ownerHas = [&](uint32_t element) {
+        return owner != reflection.resources.end() && job_.buffers.contains({owner->set, owner->binding, element});
+      };
+      for (uint32_t element = 0; element < counter.count || ownerHas(element); ++element) {
+        job_.buffers[{counter.set, counter.binding, element}] = Bytes(sizeof(uint32_t));
+      }
+    }
+    for (const SpecConstant& constant : reflection.specConstants) {
+      if (pipeline_.specConstants.contains(constant.id))
+        job_.options.specConstants.try_emplace(constant.id, pipeline_.specConstants.at(constant.id));
+    }
+    if (reflection.pushConstants)
+      job_.pushConstants.resize(std::max<size_t>(job_.pushConstants.size(), reflection.pushConstants->size));
+  }
+
+  std::vector<Bytes> contentsOf(const std::string& name, const Buffers& after) const {
+    std::vector<Bytes> elements = pipeline_.buffers.at(name).elements;
+    if (!written_.contains(name)) return elements;
+    for (Binding binding = written_.at(name); binding.element < elements.size(); ++binding.element)
+      elements[binding.element] = after.at(binding);
+    return elements;
+  }
+
+  /// Empty if the result holds.
+  std::string faultsIn(const ResultCheck& check, const Buffers& after) const {
+    const std::vector<Bytes> actual = contentsOf(check.actual, after);
+    const std::vector<Bytes> expected = contentsOf(check.expected, after);
+    if (!std::ranges::equal(actual, expected, [](const Bytes& a, const Bytes& b) { return a.size() == b.size(); })) {
+      return fmt::format("  '{}' and '{}' differ in size\n", check.actual, check.expected);
+    }
+    const DataFormat& format = *pipeline_.buffers.at(check.expected).format;
+    std::string faults;
+    size_t mismatches = 0;
+    for (size_t element = 0; element < actual.size(); ++element) {
+      const std::string name = check.actual + (actual.size() == 1 ? "" : fmt::format("[{}]", element));
+      for (size_t i = 0; i * format.bytes < actual[element].size(); ++i) {
+        const uint64_t got = valueAt(actual[element], i, format);
+        const uint64_t wanted = valueAt(expected[element], i, format);
+        if (matches(got, wanted, format, check.tolerance) || ++mismatches > kMismatchesShown) continue;
+        faults += fmt::format("  {}[{}] is {}, expected {}\n", name, i, describeValue(got, format),
+                              describeValue(wanted, format));
+      }
+    }
+    return mismatches > kMismatchesShown ? faults + fmt::format("  and {} more\n", mismatches - kMismatchesShown)
+                                         : faults;
+  }
+
+  Pipeline pipeline_;
+  Job job_;
+  std::map<std::string, Binding> written_;  ///< The buffers that the shader can change.
+};
+
+}  // namespace
+
+Outcome runTestFile(Executor executor, const Job& settings) {
+  const std::string& path = settings.source.path;
+  const std::optional<std::string> text = settings.source.content ? settings.source.content : readFile(path);
+  if (!text) return {Status::Failed, fmt::format("cannot read '{}'", path)};
+  try {
+    std::string report;
+    for (const Step& step : readSteps(*text)) {
+      Outcome outcome = TestRun(step, settings).run(executor);
+      if (outcome.status != Status::Ran) return outcome;
+      report += outcome.message;
+    }
+    return {Status::Ran, report};
+  } catch (const FileError& error) {
+    return {error.status, fmt::format("{}:{}: error: {}\n", path, error.line, error.what())};
+  }
+}
+
+}  // namespace shadeport::run::offload
