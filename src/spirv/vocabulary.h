@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <spirv/unified1/spirv.hpp>
+#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 
 // What SPIR-V calls the IR's enumerations.
@@ -24,42 +24,44 @@ inline constexpr std::array<std::string_view, 42> kImageFormats = {"",          
                                                                    "r8ui",      "r64ui",        "r64i"};
 
 /// By ir::Builtin.
-inline constexpr std::array kBuiltIns = {spv::BuiltInGlobalInvocationId,
-                                         spv::BuiltInLocalInvocationId,
-                                         spv::BuiltInWorkgroupId,
-                                         spv::BuiltInNumWorkgroups,
-                                         spv::BuiltInLocalInvocationIndex,
-                                         spv::BuiltInSubgroupLocalInvocationId,
-                                         spv::BuiltInSubgroupSize,
-                                         spv::BuiltInSubgroupId,
-                                         spv::BuiltInNumSubgroups,
-                                         spv::BuiltInSubgroupEqMask,
-                                         spv::BuiltInSubgroupGeMask,
-                                         spv::BuiltInSubgroupGtMask,
-                                         spv::BuiltInSubgroupLeMask,
-                                         spv::BuiltInSubgroupLtMask,
-                                         spv::BuiltInInvocationId,
-                                         spv::BuiltInPrimitiveId,
-                                         spv::BuiltInPatchVertices,
-                                         spv::BuiltInViewIndex,
-                                         spv::BuiltInTessCoord,
-                                         spv::BuiltInTessLevelOuter,
-                                         spv::BuiltInTessLevelInner,
-                                         spv::BuiltInPosition,
-                                         spv::BuiltInPointSize,
-                                         spv::BuiltInClipDistance,
-                                         spv::BuiltInCullDistance,
-                                         spv::BuiltInLayer,
-                                         spv::BuiltInViewportIndex};
+inline constexpr std::array kBuiltIns = {spv::BuiltIn::GlobalInvocationId,
+                                         spv::BuiltIn::LocalInvocationId,
+                                         spv::BuiltIn::WorkgroupId,
+                                         spv::BuiltIn::NumWorkgroups,
+                                         spv::BuiltIn::LocalInvocationIndex,
+                                         spv::BuiltIn::SubgroupLocalInvocationId,
+                                         spv::BuiltIn::SubgroupSize,
+                                         spv::BuiltIn::SubgroupId,
+                                         spv::BuiltIn::NumSubgroups,
+                                         spv::BuiltIn::SubgroupEqMask,
+                                         spv::BuiltIn::SubgroupGeMask,
+                                         spv::BuiltIn::SubgroupGtMask,
+                                         spv::BuiltIn::SubgroupLeMask,
+                                         spv::BuiltIn::SubgroupLtMask,
+                                         spv::BuiltIn::InvocationId,
+                                         spv::BuiltIn::PrimitiveId,
+                                         spv::BuiltIn::PatchVertices,
+                                         spv::BuiltIn::ViewIndex,
+                                         spv::BuiltIn::TessCoord,
+                                         spv::BuiltIn::TessLevelOuter,
+                                         spv::BuiltIn::TessLevelInner,
+                                         spv::BuiltIn::Position,
+                                         spv::BuiltIn::PointSize,
+                                         spv::BuiltIn::ClipDistance,
+                                         spv::BuiltIn::CullDistance,
+                                         spv::BuiltIn::Layer,
+                                         spv::BuiltIn::ViewportIndex};
 
 /// By ir::ImageDimension.
-inline constexpr std::array kDimensions = {spv::Dim1D, spv::Dim2D, spv::Dim3D, spv::DimCube, spv::DimBuffer};
+inline constexpr std::array kDimensions = {spv::Dim::Dim1D, spv::Dim::Dim2D, spv::Dim::Dim3D, spv::Dim::Cube,
+                                           spv::Dim::Buffer};
 
 // By ir::TessDomain, ir::TessSpacing and ir::TessWinding.
-inline constexpr std::array kDomainModes = {spv::ExecutionModeTriangles, spv::ExecutionModeQuads,
-                                            spv::ExecutionModeIsolines};
-inline constexpr std::array kSpacingModes = {spv::ExecutionModeSpacingEqual, spv::ExecutionModeSpacingFractionalEven,
-                                             spv::ExecutionModeSpacingFractionalOdd};
-inline constexpr std::array kWindingModes = {spv::ExecutionModeVertexOrderCw, spv::ExecutionModeVertexOrderCcw};
+inline constexpr std::array kDomainModes = {spv::ExecutionMode::Triangles, spv::ExecutionMode::Quads,
+                                            spv::ExecutionMode::Isolines};
+inline constexpr std::array kSpacingModes = {spv::ExecutionMode::SpacingEqual,
+                                             spv::ExecutionMode::SpacingFractionalEven,
+                                             spv::ExecutionMode::SpacingFractionalOdd};
+inline constexpr std::array kWindingModes = {spv::ExecutionMode::VertexOrderCw, spv::ExecutionMode::VertexOrderCcw};
 
 }  // namespace shadeport::spirv

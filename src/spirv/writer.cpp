@@ -46,8 +46,9 @@ std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, Vulkan
   Binary binary(spirvVersion(version));
   legalise(module, binary.version());
 
-  binary.require(spv::CapabilityShader);
-  append(binary[Section::MemoryModel], spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
+  binary.require(spv::Capability::Shader);
+  append(binary[Section::MemoryModel], spv::Op::OpMemoryModel,
+         {word(spv::AddressingModel::Logical), word(spv::MemoryModel::GLSL450)});
   Declarations declarations(module, binary);
   declareGlobals(module, declarations);
   Emitter emitter(module, files, binary, declarations);

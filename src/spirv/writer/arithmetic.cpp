@@ -11,38 +11,38 @@ namespace {
 using namespace ir;
 
 constexpr ByScalar<Op, spv::Op> kInstructions[] = {
-    {Op::Add, spv::OpFAdd, spv::OpIAdd, spv::OpIAdd},
-    {Op::Sub, spv::OpFSub, spv::OpISub, spv::OpISub},
-    {Op::Mul, spv::OpFMul, spv::OpIMul, spv::OpIMul},
-    {Op::Div, spv::OpFDiv, spv::OpSDiv, spv::OpUDiv},
-    {Op::Rem, spv::OpFRem, spv::OpSRem, spv::OpUMod},
-    {Op::Mod, spv::OpFMod, spv::OpSMod, spv::OpUMod},
-    {Op::Neg, spv::OpFNegate, spv::OpSNegate, spv::OpSNegate},
-    {Op::And, spv::OpNop, spv::OpBitwiseAnd, spv::OpBitwiseAnd, spv::OpLogicalAnd},
-    {Op::Or, spv::OpNop, spv::OpBitwiseOr, spv::OpBitwiseOr, spv::OpLogicalOr},
-    {Op::Xor, spv::OpNop, spv::OpBitwiseXor, spv::OpBitwiseXor, spv::OpLogicalNotEqual},
-    {Op::Not, spv::OpNop, spv::OpNot, spv::OpNot, spv::OpLogicalNot},
-    {Op::Shl, spv::OpNop, spv::OpShiftLeftLogical, spv::OpShiftLeftLogical},
-    {Op::Shr, spv::OpNop, spv::OpShiftRightArithmetic, spv::OpShiftRightLogical},
-    {Op::Eq, spv::OpFOrdEqual, spv::OpIEqual, spv::OpIEqual, spv::OpLogicalEqual},
-    {Op::Ne, spv::OpFUnordNotEqual, spv::OpINotEqual, spv::OpINotEqual, spv::OpLogicalNotEqual},
-    {Op::Lt, spv::OpFOrdLessThan, spv::OpSLessThan, spv::OpULessThan},
-    {Op::Le, spv::OpFOrdLessThanEqual, spv::OpSLessThanEqual, spv::OpULessThanEqual},
-    {Op::Gt, spv::OpFOrdGreaterThan, spv::OpSGreaterThan, spv::OpUGreaterThan},
-    {Op::Ge, spv::OpFOrdGreaterThanEqual, spv::OpSGreaterThanEqual, spv::OpUGreaterThanEqual},
-    {Op::IsNan, spv::OpIsNan},
-    {Op::IsInf, spv::OpIsInf},
-    {Op::Any, spv::OpNop, spv::OpNop, spv::OpNop, spv::OpAny},
-    {Op::All, spv::OpNop, spv::OpNop, spv::OpNop, spv::OpAll},
-    {Op::BitCount, spv::OpNop, spv::OpBitCount, spv::OpBitCount},
-    {Op::BitReverse, spv::OpNop, spv::OpBitReverse, spv::OpBitReverse},
-    {Op::BitFieldExtract, spv::OpNop, spv::OpBitFieldSExtract, spv::OpBitFieldUExtract},
-    {Op::BitFieldInsert, spv::OpNop, spv::OpBitFieldInsert, spv::OpBitFieldInsert},
-    {Op::QuantizeToHalf, spv::OpQuantizeToF16},
-    {Op::Dot, spv::OpDot},
-    {Op::MatrixScale, spv::OpMatrixTimesScalar},
-    {Op::OuterProduct, spv::OpOuterProduct},
-    {Op::Transpose, spv::OpTranspose},
+    {Op::Add, spv::Op::OpFAdd, spv::Op::OpIAdd, spv::Op::OpIAdd},
+    {Op::Sub, spv::Op::OpFSub, spv::Op::OpISub, spv::Op::OpISub},
+    {Op::Mul, spv::Op::OpFMul, spv::Op::OpIMul, spv::Op::OpIMul},
+    {Op::Div, spv::Op::OpFDiv, spv::Op::OpSDiv, spv::Op::OpUDiv},
+    {Op::Rem, spv::Op::OpFRem, spv::Op::OpSRem, spv::Op::OpUMod},
+    {Op::Mod, spv::Op::OpFMod, spv::Op::OpSMod, spv::Op::OpUMod},
+    {Op::Neg, spv::Op::OpFNegate, spv::Op::OpSNegate, spv::Op::OpSNegate},
+    {Op::And, spv::Op::OpNop, spv::Op::OpBitwiseAnd, spv::Op::OpBitwiseAnd, spv::Op::OpLogicalAnd},
+    {Op::Or, spv::Op::OpNop, spv::Op::OpBitwiseOr, spv::Op::OpBitwiseOr, spv::Op::OpLogicalOr},
+    {Op::Xor, spv::Op::OpNop, spv::Op::OpBitwiseXor, spv::Op::OpBitwiseXor, spv::Op::OpLogicalNotEqual},
+    {Op::Not, spv::Op::OpNop, spv::Op::OpNot, spv::Op::OpNot, spv::Op::OpLogicalNot},
+    {Op::Shl, spv::Op::OpNop, spv::Op::OpShiftLeftLogical, spv::Op::OpShiftLeftLogical},
+    {Op::Shr, spv::Op::OpNop, spv::Op::OpShiftRightArithmetic, spv::Op::OpShiftRightLogical},
+    {Op::Eq, spv::Op::OpFOrdEqual, spv::Op::OpIEqual, spv::Op::OpIEqual, spv::Op::OpLogicalEqual},
+    {Op::Ne, spv::Op::OpFUnordNotEqual, spv::Op::OpINotEqual, spv::Op::OpINotEqual, spv::Op::OpLogicalNotEqual},
+    {Op::Lt, spv::Op::OpFOrdLessThan, spv::Op::OpSLessThan, spv::Op::OpULessThan},
+    {Op::Le, spv::Op::OpFOrdLessThanEqual, spv::Op::OpSLessThanEqual, spv::Op::OpULessThanEqual},
+    {Op::Gt, spv::Op::OpFOrdGreaterThan, spv::Op::OpSGreaterThan, spv::Op::OpUGreaterThan},
+    {Op::Ge, spv::Op::OpFOrdGreaterThanEqual, spv::Op::OpSGreaterThanEqual, spv::Op::OpUGreaterThanEqual},
+    {Op::IsNan, spv::Op::OpIsNan},
+    {Op::IsInf, spv::Op::OpIsInf},
+    {Op::Any, spv::Op::OpNop, spv::Op::OpNop, spv::Op::OpNop, spv::Op::OpAny},
+    {Op::All, spv::Op::OpNop, spv::Op::OpNop, spv::Op::OpNop, spv::Op::OpAll},
+    {Op::BitCount, spv::Op::OpNop, spv::Op::OpBitCount, spv::Op::OpBitCount},
+    {Op::BitReverse, spv::Op::OpNop, spv::Op::OpBitReverse, spv::Op::OpBitReverse},
+    {Op::BitFieldExtract, spv::Op::OpNop, spv::Op::OpBitFieldSExtract, spv::Op::OpBitFieldUExtract},
+    {Op::BitFieldInsert, spv::Op::OpNop, spv::Op::OpBitFieldInsert, spv::Op::OpBitFieldInsert},
+    {Op::QuantizeToHalf, spv::Op::OpQuantizeToF16},
+    {Op::Dot, spv::Op::OpDot},
+    {Op::MatrixScale, spv::Op::OpMatrixTimesScalar},
+    {Op::OuterProduct, spv::Op::OpOuterProduct},
+    {Op::Transpose, spv::Op::OpTranspose},
 };
 
 constexpr ByScalar<Op, GLSLstd450> kFunctions[] = {
@@ -114,9 +114,10 @@ Id Emitter::emitHalfOfPair() {
   const bool isProduct = inst_->is(Op::MulHigh);
   const Type* second = isProduct ? first : types_.withScalar(first, types_.i32());
   const Type* pair = types_.structure("Pair", {{"first", first}, {"second", second}});
-  const Id both = isProduct ? value(first->holdsSigned() ? spv::OpSMulExtended : spv::OpUMulExtended, pair, operands())
-                            : glsl(GLSLstd450FrexpStruct, pair, operands());
-  return value(spv::OpCompositeExtract, inst_->type, {both, inst_->is(Op::FrexpFraction) ? 0U : 1U});
+  const Id both =
+      isProduct ? value(first->holdsSigned() ? spv::Op::OpSMulExtended : spv::Op::OpUMulExtended, pair, operands())
+                : glsl(GLSLstd450FrexpStruct, pair, operands());
+  return value(spv::Op::OpCompositeExtract, inst_->type, {both, inst_->is(Op::FrexpFraction) ? 0U : 1U});
 }
 
 Id Emitter::emitFromTable() {
@@ -124,7 +125,7 @@ Id Emitter::emitFromTable() {
   if (const GLSLstd450 function = lookUp(kFunctions, op, operandType(0)))
     return glsl(function, inst_->type, operands());
   const spv::Op instruction = lookUp(kInstructions, op, operandType(0));
-  if (instruction == spv::OpNop) {
+  if (instruction == spv::Op::OpNop) {
     throw InternalError(fmt::format("SPIR-V has no {} of {}", info(op).name, toString(operandType(0))));
   }
   const bool takesScalar = info(op).typing == Typing::Arithmetic || op == Op::Shl || op == Op::Shr;
@@ -138,11 +139,13 @@ Id Emitter::emitComputation() {
     case Op::FrexpFraction:
     case Op::FrexpExponent: return emitHalfOfPair();
     case Op::MatrixProduct:
-      if (operandType(0)->is(TypeKind::Vector)) return value(spv::OpVectorTimesMatrix, type, operands());
-      return value(type->is(TypeKind::Vector) ? spv::OpMatrixTimesVector : spv::OpMatrixTimesMatrix, type, operands());
+      if (operandType(0)->is(TypeKind::Vector)) return value(spv::Op::OpVectorTimesMatrix, type, operands());
+      return value(type->is(TypeKind::Vector) ? spv::Op::OpMatrixTimesVector : spv::Op::OpMatrixTimesMatrix, type,
+                   operands());
     case Op::Mul:
       if (!type->holdsFloats() || operandType(0) == operandType(1)) break;
-      return value(spv::OpVectorTimesScalar, type, operandType(0) == type ? operands() : Words{operand(1), operand(0)});
+      return value(spv::Op::OpVectorTimesScalar, type,
+                   operandType(0) == type ? operands() : Words{operand(1), operand(0)});
     default: break;
   }
   return emitFromTable();
@@ -150,7 +153,7 @@ Id Emitter::emitComputation() {
 
 Id Emitter::emitArithmetic() {
   const Id id = emitComputation();
-  if (inst_->has(kPrecise) && inst_->type->holdsFloats()) binary_.decorate(id, spv::DecorationNoContraction);
+  if (inst_->has(kPrecise) && inst_->type->holdsFloats()) binary_.decorate(id, spv::Decoration::NoContraction);
   return id;
 }
 

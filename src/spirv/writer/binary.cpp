@@ -23,7 +23,7 @@ void append(Words& code, spv::Op op, const Words& operands) {
     throw CompileError({}, fmt::format("a list or name needs {} words, and a SPIR-V instruction holds {}",
                                        operands.size(), kMostOperands));
   }
-  code.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
+  code.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | word(op));
   code.insert(code.end(), operands.begin(), operands.end());
 }
 
@@ -32,19 +32,20 @@ void Binary::requireExtension(std::string name, uint32_t builtInFrom) {
 }
 
 void Binary::name(Id id, std::string_view name) {
-  if (!name.empty()) append((*this)[Section::Names], spv::OpName, Words{id} + literal(name));
+  if (!name.empty()) append((*this)[Section::Names], spv::Op::OpName, Words{id} + literal(name));
 }
 
 void Binary::decorate(Id id, spv::Decoration decoration, const Words& operands) {
-  append((*this)[Section::Decorations], spv::OpDecorate, Words{id, decoration} + operands);
+  append((*this)[Section::Decorations], spv::Op::OpDecorate, Words{id, word(decoration)} + operands);
 }
 
 void Binary::decorateMember(Id structure, uint32_t member, spv::Decoration decoration, const Words& operands) {
-  append((*this)[Section::Decorations], spv::OpMemberDecorate, Words{structure, member, decoration} + operands);
+  append((*this)[Section::Decorations], spv::Op::OpMemberDecorate,
+         Words{structure, member, word(decoration)} + operands);
 }
 
 Id Binary::intern(spv::Op op, const Words& operands, Id type) {
-  Id& known = interned_[Words{op, type} + operands];
+  Id& known = interned_[Words{word(op), type} + operands];
   if (known == 0) known = declare(op, operands, type);
   return known;
 }
@@ -59,7 +60,7 @@ Id Binary::string(const std::string& text) {
   Id& known = strings_[text];
   if (known == 0) {
     known = newId();
-    append((*this)[Section::Strings], spv::OpString, Words{known} + literal(text));
+    append((*this)[Section::Strings], spv::Op::OpString, Words{known} + literal(text));
   }
   return known;
 }
@@ -67,7 +68,7 @@ Id Binary::string(const std::string& text) {
 Id Binary::glslInstructions() {
   if (glslInstructions_ == 0) {
     glslInstructions_ = newId();
-    append((*this)[Section::Imports], spv::OpExtInstImport, Words{glslInstructions_} + literal("GLSL.std.450"));
+    append((*this)[Section::Imports], spv::Op::OpExtInstImport, Words{glslInstructions_} + literal("GLSL.std.450"));
   }
   return glslInstructions_;
 }
@@ -75,8 +76,8 @@ Id Binary::glslInstructions() {
 Words Binary::finish() const {
   constexpr uint32_t kUnregisteredGenerator = 0;
   Words words = {spv::MagicNumber, version_, kUnregisteredGenerator, bound_, 0};
-  for (const spv::Capability capability : capabilities_) append(words, spv::OpCapability, {capability});
-  for (const std::string& extension : extensions_) append(words, spv::OpExtension, literal(extension));
+  for (const spv::Capability capability : capabilities_) append(words, spv::Op::OpCapability, {word(capability)});
+  for (const std::string& extension : extensions_) append(words, spv::Op::OpExtension, literal(extension));
   for (const Words& section : sections_) words = std::move(words) + section;
   return words;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
-#include <spirv/unified1/spirv.hpp>
+#include <spirv/unified1/spirv.hpp11>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +31,11 @@ enum class Section : uint8_t {
   Declarations,
   Functions
 };
+
+template <typename Enum>
+constexpr uint32_t word(Enum value) {
+  return static_cast<uint32_t>(value);
+}
 
 Words operator+(Words front, const Words& back);
 /// The words of a literal string.

@@ -11,46 +11,47 @@ Id Emitter::widened(size_t index) {
   if (scalar->type->width() == width) return idOf(scalar);
   const Type* vector = types_.vector(scalar->type, width);
   if (scalar->is(Op::Constant)) return idOf(module_.compositeConstant(vector, Operands(width, scalar)));
-  return value(spv::OpCompositeConstruct, vector, Words(width, idOf(scalar)));
+  return value(spv::Op::OpCompositeConstruct, vector, Words(width, idOf(scalar)));
 }
 
 Id Emitter::convert(Id id, const Type* from, const Type* to) {
   if (from == to) return id;
   if (from->holdsBools())
-    return value(spv::OpSelect, to, {id, idOf(integerConstant(module_, to, 1)), idOf(module_.zero(to))});
+    return value(spv::Op::OpSelect, to, {id, idOf(integerConstant(module_, to, 1)), idOf(module_.zero(to))});
   if (to->holdsBools()) {
-    return value(from->holdsFloats() ? spv::OpFUnordNotEqual : spv::OpINotEqual, to, {id, idOf(module_.zero(from))});
+    return value(from->holdsFloats() ? spv::Op::OpFUnordNotEqual : spv::Op::OpINotEqual, to,
+                 {id, idOf(module_.zero(from))});
   }
   if (from->holdsFloats()) {
-    return value(to->holdsFloats()   ? spv::OpFConvert
-                 : to->holdsSigned() ? spv::OpConvertFToS
-                                     : spv::OpConvertFToU,
+    return value(to->holdsFloats()   ? spv::Op::OpFConvert
+                 : to->holdsSigned() ? spv::Op::OpConvertFToS
+                                     : spv::Op::OpConvertFToU,
                  to, {id});
   }
-  if (to->holdsFloats()) return value(from->holdsSigned() ? spv::OpConvertSToF : spv::OpConvertUToF, to, {id});
-  if (from->scalar()->bits == to->scalar()->bits) return value(spv::OpBitcast, to, {id});
-  if (from->holdsSigned()) return value(spv::OpSConvert, to, {id});
+  if (to->holdsFloats()) return value(from->holdsSigned() ? spv::Op::OpConvertSToF : spv::Op::OpConvertUToF, to, {id});
+  if (from->scalar()->bits == to->scalar()->bits) return value(spv::Op::OpBitcast, to, {id});
+  if (from->holdsSigned()) return value(spv::Op::OpSConvert, to, {id});
   // OpUConvert gives only unsigned types.
   const Type* unsignedTo = types_.withKind(to, TypeKind::Uint);
-  return convert(value(spv::OpUConvert, unsignedTo, {id}), unsignedTo, to);
+  return convert(value(spv::Op::OpUConvert, unsignedTo, {id}), unsignedTo, to);
 }
 
 /// By a scalar condition, which before SPIR-V 1.4 chooses only between scalars.
 Id Emitter::select(Id condition, Id ifTrue, Id ifFalse, const Type* type) {
   if (type->isScalar() || binary_.version() >= kSpirv14)
-    return value(spv::OpSelect, type, {condition, ifTrue, ifFalse});
+    return value(spv::Op::OpSelect, type, {condition, ifTrue, ifFalse});
   if (type->is(TypeKind::Vector)) {
     const Id conditions =
-        value(spv::OpCompositeConstruct, types_.withScalar(type, types_.boolean()), Words(type->count, condition));
-    return value(spv::OpSelect, type, {conditions, ifTrue, ifFalse});
+        value(spv::Op::OpCompositeConstruct, types_.withScalar(type, types_.boolean()), Words(type->count, condition));
+    return value(spv::Op::OpSelect, type, {conditions, ifTrue, ifFalse});
   }
   Words parts;
   for (uint32_t i = 0; i < type->childCount(); ++i) {
-    const Id first = value(spv::OpCompositeExtract, type->child(i), {ifTrue, i});
-    const Id second = value(spv::OpCompositeExtract, type->child(i), {ifFalse, i});
+    const Id first = value(spv::Op::OpCompositeExtract, type->child(i), {ifTrue, i});
+    const Id second = value(spv::Op::OpCompositeExtract, type->child(i), {ifFalse, i});
     parts.push_back(select(condition, first, second, type->child(i)));
   }
-  return value(spv::OpCompositeConstruct, type, parts);
+  return value(spv::Op::OpCompositeConstruct, type, parts);
 }
 
 Id Emitter::emitComposite() {
@@ -58,18 +59,18 @@ Id Emitter::emitComposite() {
   switch (inst_->op) {
     case Op::Construct:
       if (type->is(TypeKind::Vector) && inst_->operands.size() == 1) return widened(0);
-      return value(spv::OpCompositeConstruct, type, operands());
-    case Op::Extract: return value(spv::OpCompositeExtract, type, operands() + inst_->literals);
-    case Op::Insert: return value(spv::OpCompositeInsert, type, Words{operand(1), operand(0)} + inst_->literals);
-    case Op::ExtractDynamic: return value(spv::OpVectorExtractDynamic, type, operands());
-    case Op::InsertDynamic: return value(spv::OpVectorInsertDynamic, type, operands());
-    case Op::Swizzle: return value(spv::OpVectorShuffle, type, Words{operand(0), operand(0)} + inst_->literals);
+      return value(spv::Op::OpCompositeConstruct, type, operands());
+    case Op::Extract: return value(spv::Op::OpCompositeExtract, type, operands() + inst_->literals);
+    case Op::Insert: return value(spv::Op::OpCompositeInsert, type, Words{operand(1), operand(0)} + inst_->literals);
+    case Op::ExtractDynamic: return value(spv::Op::OpVectorExtractDynamic, type, operands());
+    case Op::InsertDynamic: return value(spv::Op::OpVectorInsertDynamic, type, operands());
+    case Op::Swizzle: return value(spv::Op::OpVectorShuffle, type, Words{operand(0), operand(0)} + inst_->literals);
     case Op::Convert: return convert(operand(0), operandType(0), type);
-    case Op::Bitcast: return operandType(0) == type ? operand(0) : value(spv::OpBitcast, type, operands());
+    case Op::Bitcast: return operandType(0) == type ? operand(0) : value(spv::Op::OpBitcast, type, operands());
     default: break;
   }
   const Words ids = operands();
-  return operandType(0)->isScalar() ? select(ids[0], ids[1], ids[2], type) : value(spv::OpSelect, type, ids);
+  return operandType(0)->isScalar() ? select(ids[0], ids[1], ids[2], type) : value(spv::Op::OpSelect, type, ids);
 }
 
 }  // namespace shadeport::spirv::writer

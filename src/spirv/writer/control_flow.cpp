@@ -10,14 +10,15 @@ namespace {
 using namespace ir;
 
 uint32_t selectionControl(const Inst* inst) {
-  if (inst->has(kFlatten)) return spv::SelectionControlFlattenMask;
-  return inst->has(kDontFlatten) ? spv::SelectionControlDontFlattenMask : spv::SelectionControlMaskNone;
+  if (inst->has(kFlatten)) return word(spv::SelectionControlMask::Flatten);
+  return inst->has(kDontFlatten) ? word(spv::SelectionControlMask::DontFlatten)
+                                 : word(spv::SelectionControlMask::MaskNone);
 }
 
 }  // namespace
 
 void Emitter::beginBlock(Id label) {
-  append(code_, spv::OpLabel, {label});
+  append(code_, spv::Op::OpLabel, {label});
   inBlock_ = true;
   line_ = {};
 }
@@ -25,7 +26,7 @@ void Emitter::beginBlock(Id label) {
 void Emitter::beginMerge(Id label) {
   beginBlock(label);
   // Every way through a continuing body must lead to the back edge, even one that is never taken.
-  if (!reached_.contains(label) && continuingDepth_ == 0) endBlock(spv::OpUnreachable);
+  if (!reached_.contains(label) && continuingDepth_ == 0) endBlock(spv::Op::OpUnreachable);
 }
 
 void Emitter::endBlock(spv::Op terminator, const Words& operands) {
@@ -35,7 +36,7 @@ void Emitter::endBlock(spv::Op terminator, const Words& operands) {
 
 void Emitter::branch(Id target) {
   reached_.insert(target);
-  endBlock(spv::OpBranch, {target});
+  endBlock(spv::Op::OpBranch, {target});
 }
 
 void Emitter::emitArm(Id label, const Body& body, Id next) {
@@ -49,8 +50,8 @@ void Emitter::emitIf(const Inst* inst) {
   const Id ifFalse = binary_.newId();
   const Id merge = inst->bodies[1].empty() ? ifFalse : binary_.newId();
   reached_.insert(ifFalse);
-  statement(spv::OpSelectionMerge, {merge, selectionControl(inst)});
-  endBlock(spv::OpBranchConditional, {operand(0), ifTrue, ifFalse});
+  statement(spv::Op::OpSelectionMerge, {merge, selectionControl(inst)});
+  endBlock(spv::Op::OpBranchConditional, {operand(0), ifTrue, ifFalse});
   emitArm(ifTrue, inst->bodies[0], merge);
   if (ifFalse != merge) emitArm(ifFalse, inst->bodies[1], merge);
   beginMerge(merge);
@@ -68,8 +69,8 @@ void Emitter::emitSwitch(const Inst* inst) {
     for (const uint64_t label : inst->labels[i])
       targets = std::move(targets) + numberWords(operandType(0), label) + Words{arms[i]};
   }
-  statement(spv::OpSelectionMerge, {merge, selectionControl(inst)});
-  endBlock(spv::OpSwitch, targets);
+  statement(spv::Op::OpSelectionMerge, {merge, selectionControl(inst)});
+  endBlock(spv::Op::OpSwitch, targets);
   for (size_t i = 0; i <= cases; ++i) {
     if (i == cases || !inst->labels[i].empty()) emitArm(arms[i], inst->bodies[i], merge);
   }
@@ -77,10 +78,11 @@ void Emitter::emitSwitch(const Inst* inst) {
 }
 
 Words Emitter::loopControl(const Inst* loop) const {
-  if (loop->has(kDontUnroll)) return {spv::LoopControlDontUnrollMask};
-  const uint32_t unroll = loop->has(kUnroll) ? spv::LoopControlUnrollMask : spv::LoopControlMaskNone;
+  if (loop->has(kDontUnroll)) return {word(spv::LoopControlMask::DontUnroll)};
+  const uint32_t unroll =
+      loop->has(kUnroll) ? word(spv::LoopControlMask::Unroll) : word(spv::LoopControlMask::MaskNone);
   if (loop->literals.empty() || binary_.version() < kSpirv14) return {unroll};
-  return {unroll | spv::LoopControlPartialCountMask, loop->literals[0]};
+  return {unroll | word(spv::LoopControlMask::PartialCount), loop->literals[0]};
 }
 
 void Emitter::emitLoop(const Inst* inst) {
@@ -89,7 +91,7 @@ void Emitter::emitLoop(const Inst* inst) {
   const Exits exits = exits_[inst] = {.merge = binary_.newId(), .continuing = binary_.newId()};
   branch(header);
   beginBlock(header);
-  statement(spv::OpLoopMerge, Words{exits.merge, exits.continuing} + loopControl(inst));
+  statement(spv::Op::OpLoopMerge, Words{exits.merge, exits.continuing} + loopControl(inst));
   branch(body);
   emitArm(body, inst->bodies[0], exits.continuing);
   ++continuingDepth_;
@@ -115,7 +117,7 @@ void Emitter::emitContinuing(const Inst* loop, Id header) {
   }
   reached_.insert(exits.merge);
   const Words targets = test->bodies[0].empty() ? Words{header, exits.merge} : Words{exits.merge, header};
-  endBlock(spv::OpBranchConditional, Words{idOf(test->operands[0])} + targets);
+  endBlock(spv::Op::OpBranchConditional, Words{idOf(test->operands[0])} + targets);
 }
 
 void Emitter::emitControl(const Inst* inst) {
@@ -127,8 +129,8 @@ void Emitter::emitControl(const Inst* inst) {
     case Op::Loop: return emitLoop(inst);
     case Op::Break: return branch(exits_.at(inst->target).merge);
     case Op::Continue: return branch(exits_.at(inst->target).continuing);
-    case Op::Return: return endBlock(inst->operands.empty() ? spv::OpReturn : spv::OpReturnValue, operands());
-    case Op::Unreachable: return endBlock(spv::OpUnreachable);
+    case Op::Return: return endBlock(inst->operands.empty() ? spv::Op::OpReturn : spv::Op::OpReturnValue, operands());
+    case Op::Unreachable: return endBlock(spv::Op::OpUnreachable);
     default: throw InternalError("SPIR-V cannot hold " + std::string(info(inst->op).name));
   }
 }

@@ -33,6 +33,7 @@ class Declarations {
   /// A constant, specialisation constant or global variable.
   Id value(const ir::Inst* inst);
   Id u32(uint32_t number) { return value(module_.scalarConstant(module_.types.u32(), number)); }
+  Id scope(spv::Scope which) { return u32(word(which)); }
   /// The Input variable behind Op::Builtin.
   Id builtin(ir::Builtin which);
 

@@ -13,26 +13,27 @@ void Emitter::emitFunction(const Function& function) {
   for (const Inst* parameter : function.parameters) signature.push_back(declarations_.type(parameter->type));
   Words& out = binary_[Section::Functions];
   if (const Location at = function.location; at.line != 0) {
-    append(out, spv::OpLine, {binary_.string(files_.path(at.file)), at.line, at.column});
+    append(out, spv::Op::OpLine, {binary_.string(files_.path(at.file)), at.line, at.column});
   }
-  append(out, spv::OpFunction,
-         {signature[0], idOf(&function), spv::FunctionControlMaskNone, binary_.intern(spv::OpTypeFunction, signature)});
+  append(out, spv::Op::OpFunction,
+         {signature[0], idOf(&function), word(spv::FunctionControlMask::MaskNone),
+          binary_.intern(spv::Op::OpTypeFunction, signature)});
   binary_.name(idOf(&function), function.name);
   for (const Inst* parameter : function.parameters) {
     const Id id = values_[parameter] = binary_.newId();
-    append(out, spv::OpFunctionParameter, {declarations_.type(parameter->type), id});
+    append(out, spv::Op::OpFunctionParameter, {declarations_.type(parameter->type), id});
     binary_.name(id, parameter->name);
   }
-  append(out, spv::OpLabel, {binary_.newId()});
+  append(out, spv::Op::OpLabel, {binary_.newId()});
 
   variables_.clear();
   code_.clear();
   inBlock_ = true;
   line_ = {};
   emitBody(function.body);
-  if (inBlock_) endBlock(function.returnType->is(TypeKind::Void) ? spv::OpReturn : spv::OpUnreachable);
+  if (inBlock_) endBlock(function.returnType->is(TypeKind::Void) ? spv::Op::OpReturn : spv::Op::OpUnreachable);
   out = std::move(out) + variables_ + code_;
-  append(out, spv::OpFunctionEnd);
+  append(out, spv::Op::OpFunctionEnd);
 }
 
 Id Emitter::idOf(const Function* function) {
@@ -78,7 +79,7 @@ void Emitter::emitInst(Inst* inst) {
 
 Id Emitter::emitOperation(const Inst* inst) {
   const Op op = inst->op;
-  if (op == Op::Call) return value(spv::OpFunctionCall, inst->type, Words{idOf(inst->callee)} + operands());
+  if (op == Op::Call) return value(spv::Op::OpFunctionCall, inst->type, Words{idOf(inst->callee)} + operands());
   if (op == Op::Barrier || op == Op::Fence || op == Op::WaveBarrier) {
     emitBarrier();
     return 0;
@@ -94,7 +95,7 @@ void Emitter::markLine() {
   const Location at = inst_->location;
   if (at.line == 0 || at == line_) return;
   line_ = at;
-  append(code_, spv::OpLine, {binary_.string(files_.path(at.file)), at.line, at.column});
+  append(code_, spv::Op::OpLine, {binary_.string(files_.path(at.file)), at.line, at.column});
 }
 
 void Emitter::statement(spv::Op op, const Words& operands) {
@@ -109,7 +110,7 @@ Id Emitter::value(spv::Op op, Id type, const Words& operands) {
 }
 
 Id Emitter::glsl(GLSLstd450 function, const Type* type, const Words& operands) {
-  return value(spv::OpExtInst, type, Words{binary_.glslInstructions(), function} + operands);
+  return value(spv::Op::OpExtInst, type, Words{binary_.glslInstructions(), function} + operands);
 }
 
 }  // namespace shadeport::spirv::writer

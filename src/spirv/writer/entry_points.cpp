@@ -13,7 +13,7 @@ namespace {
 using namespace ir;
 
 // Older headers lack it.
-constexpr uint32_t kMaximallyReconverges = 6023;
+constexpr auto kMaximallyReconverges = static_cast<spv::ExecutionMode>(6023);
 
 /// An old SPIRV-Tools would refuse a module with a mode that it cannot spell.
 bool toolsKnowMode(const std::string& name) {
@@ -26,9 +26,9 @@ bool isStageVariable(const Inst* global) {
 }
 
 spv::ExecutionModel modelOf(Stage stage) {
-  if (stage == Stage::Compute) return spv::ExecutionModelGLCompute;
-  return stage == Stage::TessControl ? spv::ExecutionModelTessellationControl
-                                     : spv::ExecutionModelTessellationEvaluation;
+  if (stage == Stage::Compute) return spv::ExecutionModel::GLCompute;
+  return stage == Stage::TessControl ? spv::ExecutionModel::TessellationControl
+                                     : spv::ExecutionModel::TessellationEvaluation;
 }
 
 class ModeWriter {
@@ -39,7 +39,7 @@ class ModeWriter {
   void write(const Usage& usage) {
     const auto [x, y, z] = entry_.workgroupSize;
     if (entry_.stage == Stage::Compute) {
-      mode({spv::ExecutionModeLocalSize, x, y, z});
+      mode(spv::ExecutionMode::LocalSize, {x, y, z});
     } else {
       tessellation(entry_.tessellation);
     }
@@ -47,20 +47,22 @@ class ModeWriter {
     if (entry_.strictFloats) strictFloats();
     if (usage.waveOperations && toolsKnowMode("MaximallyReconvergesKHR")) {
       binary_.requireExtension("SPV_KHR_maximal_reconvergence");
-      mode({kMaximallyReconverges});
+      mode(kMaximallyReconverges);
     }
   }
 
  private:
-  void mode(const Words& words) { append(binary_[Section::Modes], spv::OpExecutionMode, Words{function_} + words); }
+  void mode(spv::ExecutionMode which, const Words& words = {}) {
+    append(binary_[Section::Modes], spv::Op::OpExecutionMode, Words{function_, word(which)} + words);
+  }
 
   void tessellation(const TessModes& modes) {
-    binary_.require(spv::CapabilityTessellation);
-    if (modes.outputPoints) mode({spv::ExecutionModeOutputVertices, *modes.outputPoints});
-    if (modes.domain) mode({kDomainModes[static_cast<size_t>(*modes.domain)]});
-    if (modes.spacing) mode({kSpacingModes[static_cast<size_t>(*modes.spacing)]});
-    if (modes.winding) mode({kWindingModes[static_cast<size_t>(*modes.winding)]});
-    if (modes.pointMode) mode({spv::ExecutionModePointMode});
+    binary_.require(spv::Capability::Tessellation);
+    if (modes.outputPoints) mode(spv::ExecutionMode::OutputVertices, {*modes.outputPoints});
+    if (modes.domain) mode(kDomainModes[word(*modes.domain)]);
+    if (modes.spacing) mode(kSpacingModes[word(*modes.spacing)]);
+    if (modes.winding) mode(kWindingModes[word(*modes.winding)]);
+    if (modes.pointMode) mode(spv::ExecutionMode::PointMode);
   }
 
   /// Threads form quads as they do in Shader Model 6.6.
@@ -77,17 +79,17 @@ class ModeWriter {
     // The two extensions share their numbers.
     binary_.requireExtension(toolsKnowMode("DerivativeGroupQuadsKHR") ? "SPV_KHR_compute_shader_derivatives"
                                                                       : "SPV_NV_compute_shader_derivatives");
-    binary_.require(linear ? spv::CapabilityComputeDerivativeGroupLinearNV
-                           : spv::CapabilityComputeDerivativeGroupQuadsNV);
-    mode({linear ? spv::ExecutionModeDerivativeGroupLinearNV : spv::ExecutionModeDerivativeGroupQuadsNV});
+    binary_.require(linear ? spv::Capability::ComputeDerivativeGroupLinearNV
+                           : spv::Capability::ComputeDerivativeGroupQuadsNV);
+    mode(linear ? spv::ExecutionMode::DerivativeGroupLinearNV : spv::ExecutionMode::DerivativeGroupQuadsNV);
   }
 
   void strictFloats() {
-    binary_.require(spv::CapabilitySignedZeroInfNanPreserve);
+    binary_.require(spv::Capability::SignedZeroInfNanPreserve);
     binary_.requireExtension("SPV_KHR_float_controls", kSpirv14);
-    if (binary_.has(spv::CapabilityFloat16)) mode({spv::ExecutionModeSignedZeroInfNanPreserve, 16});
-    mode({spv::ExecutionModeSignedZeroInfNanPreserve, 32});
-    if (binary_.has(spv::CapabilityFloat64)) mode({spv::ExecutionModeSignedZeroInfNanPreserve, 64});
+    if (binary_.has(spv::Capability::Float16)) mode(spv::ExecutionMode::SignedZeroInfNanPreserve, {16});
+    mode(spv::ExecutionMode::SignedZeroInfNanPreserve, {32});
+    if (binary_.has(spv::Capability::Float64)) mode(spv::ExecutionMode::SignedZeroInfNanPreserve, {64});
   }
 
   const EntryPoint& entry_;
@@ -118,13 +120,13 @@ Usage::Usage(const Module& module, const EntryPoint& entry) {
 void declareEntryPoint(const Module& module, const EntryPoint& entry, Id function, Binary& binary,
                        Declarations& declarations) {
   const Usage usage(module, entry);
-  Words operands = Words{modelOf(entry.stage), function} + literal(entry.name);
+  Words operands = Words{word(modelOf(entry.stage)), function} + literal(entry.name);
   for (const Builtin builtin : usage.builtins) operands.push_back(declarations.builtin(builtin));
   for (const Inst* global : module.globals) {
     const bool listed = binary.version() >= kSpirv14 || isStageVariable(global);
     if (listed && usage.globals.contains(global)) operands.push_back(declarations.value(global));
   }
-  append(binary[Section::EntryPoints], spv::OpEntryPoint, operands);
+  append(binary[Section::EntryPoints], spv::Op::OpEntryPoint, operands);
   ModeWriter(entry, function, binary).write(usage);
 }
 

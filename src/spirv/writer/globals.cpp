@@ -22,20 +22,21 @@ Id Declarations::value(const Inst* inst) {
 Id Declarations::constant(const Inst* inst) {
   const Type* of = inst->type;
   if (of->is(TypeKind::Bool))
-    return binary_.intern(inst->bits != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, {}, type(of));
-  if (of->isScalar()) return binary_.intern(spv::OpConstant, numberWords(of, inst->bits), type(of));
+    return binary_.intern(inst->bits != 0 ? spv::Op::OpConstantTrue : spv::Op::OpConstantFalse, {}, type(of));
+  if (of->isScalar()) return binary_.intern(spv::Op::OpConstant, numberWords(of, inst->bits), type(of));
   Words children;
   for (const Inst* child : inst->operands) children.push_back(value(child));
-  return binary_.intern(children.empty() ? spv::OpConstantNull : spv::OpConstantComposite, children, type(of));
+  return binary_.intern(children.empty() ? spv::Op::OpConstantNull : spv::Op::OpConstantComposite, children, type(of));
 }
 
 Id Declarations::specConstant(const Inst* inst) {
   const Id of = type(inst->type);
-  const Id id = inst->type->is(TypeKind::Bool)
-                    ? binary_.declare(inst->bits != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse, {}, of)
-                    : binary_.declare(spv::OpSpecConstant, numberWords(inst->type, inst->bits), of);
+  const Id id =
+      inst->type->is(TypeKind::Bool)
+          ? binary_.declare(inst->bits != 0 ? spv::Op::OpSpecConstantTrue : spv::Op::OpSpecConstantFalse, {}, of)
+          : binary_.declare(spv::Op::OpSpecConstant, numberWords(inst->type, inst->bits), of);
   binary_.name(id, inst->name);
-  binary_.decorate(id, spv::DecorationSpecId, inst->literals);
+  binary_.decorate(id, spv::Decoration::SpecId, inst->literals);
   return id;
 }
 
@@ -47,48 +48,48 @@ Id Declarations::globalPointee(const Inst* inst) {
 
 Id Declarations::global(const Inst* inst) {
   const Space space = inst->type->space;
-  Words operands = {storageClass(space)};
+  Words operands = {word(storageClass(space))};
   if (!inst->operands.empty()) operands.push_back(value(inst->operands[0]));
-  const Id id = binary_.declare(spv::OpVariable, operands, pointer(space, globalPointee(inst)));
+  const Id id = binary_.declare(spv::Op::OpVariable, operands, pointer(space, globalPointee(inst)));
   binary_.name(id, inst->name);
   requireNarrowStorage(space, inst->pointee());
 
   const GlobalInfo& info = *inst->global;
   if (space == Space::Storage || space == Space::Uniform || space == Space::Handle) decorateResource(id, inst);
   if (info.builtin) decorateBuiltin(id, *info.builtin);
-  if (info.location) binary_.decorate(id, spv::DecorationLocation, {*info.location});
+  if (info.location) binary_.decorate(id, spv::Decoration::Location, {*info.location});
   if (info.perPatch || info.builtin == Builtin::TessLevelOuter || info.builtin == Builtin::TessLevelInner) {
-    binary_.decorate(id, spv::DecorationPatch);
+    binary_.decorate(id, spv::Decoration::Patch);
   }
   return id;
 }
 
 void Declarations::decorateResource(Id id, const Inst* inst) {
   const GlobalInfo& info = *inst->global;
-  binary_.decorate(id, spv::DecorationDescriptorSet, {info.set});
-  binary_.decorate(id, spv::DecorationBinding, {info.binding});
+  binary_.decorate(id, spv::Decoration::DescriptorSet, {info.set});
+  binary_.decorate(id, spv::Decoration::Binding, {info.binding});
   if (inst->type->space == Space::Storage || innermost(inst->pointee())->image.storage) {
-    if (info.readOnly) binary_.decorate(id, spv::DecorationNonWritable);
-    if (info.writeOnly) binary_.decorate(id, spv::DecorationNonReadable);
-    if (info.coherent) binary_.decorate(id, spv::DecorationCoherent);
+    if (info.readOnly) binary_.decorate(id, spv::Decoration::NonWritable);
+    if (info.writeOnly) binary_.decorate(id, spv::Decoration::NonReadable);
+    if (info.coherent) binary_.decorate(id, spv::Decoration::Coherent);
   }
   if (inst->pointee()->isRuntimeArray()) {
-    binary_.require(spv::CapabilityRuntimeDescriptorArray);
+    binary_.require(spv::Capability::RuntimeDescriptorArray);
     binary_.requireExtension("SPV_EXT_descriptor_indexing", kSpirv15);
   }
 }
 
 void Declarations::decorateBuiltin(Id id, Builtin which) {
-  binary_.decorate(id, spv::DecorationBuiltIn, {kBuiltIns[static_cast<size_t>(which)]});
-  if (which >= Builtin::LaneIndex && which <= Builtin::WaveCount) binary_.require(spv::CapabilityGroupNonUniform);
+  binary_.decorate(id, spv::Decoration::BuiltIn, {word(kBuiltIns[word(which)])});
+  if (which >= Builtin::LaneIndex && which <= Builtin::WaveCount) binary_.require(spv::Capability::GroupNonUniform);
   if (which >= Builtin::LaneMaskEq && which <= Builtin::LaneMaskLt)
-    binary_.require(spv::CapabilityGroupNonUniformBallot);
-  if (which == Builtin::ViewIndex) binary_.require(spv::CapabilityMultiView);
-  if (which == Builtin::PointSize) binary_.require(spv::CapabilityTessellationPointSize);
-  if (which == Builtin::ClipDistance) binary_.require(spv::CapabilityClipDistance);
-  if (which == Builtin::CullDistance) binary_.require(spv::CapabilityCullDistance);
+    binary_.require(spv::Capability::GroupNonUniformBallot);
+  if (which == Builtin::ViewIndex) binary_.require(spv::Capability::MultiView);
+  if (which == Builtin::PointSize) binary_.require(spv::Capability::TessellationPointSize);
+  if (which == Builtin::ClipDistance) binary_.require(spv::Capability::ClipDistance);
+  if (which == Builtin::CullDistance) binary_.require(spv::Capability::CullDistance);
   if (which == Builtin::Layer || which == Builtin::ViewportIndex) {
-    binary_.require(spv::CapabilityShaderViewportIndexLayerEXT);
+    binary_.require(spv::Capability::ShaderViewportIndexLayerEXT);
     binary_.requireExtension("SPV_EXT_shader_viewport_index_layer");
   }
 }
@@ -105,18 +106,18 @@ void Declarations::requireNarrowStorage(Space space, const Type* pointee) {
     binary_.require(for8);
     binary_.requireExtension("SPV_KHR_8bit_storage", kSpirv15);
   };
-  require(Space::Storage, spv::CapabilityStorageBuffer16BitAccess, spv::CapabilityStorageBuffer8BitAccess);
-  require(Space::Uniform, spv::CapabilityUniformAndStorageBuffer16BitAccess,
-          spv::CapabilityUniformAndStorageBuffer8BitAccess);
-  require(Space::PushConstant, spv::CapabilityStoragePushConstant16, spv::CapabilityStoragePushConstant8);
+  require(Space::Storage, spv::Capability::StorageBuffer16BitAccess, spv::Capability::StorageBuffer8BitAccess);
+  require(Space::Uniform, spv::Capability::UniformAndStorageBuffer16BitAccess,
+          spv::Capability::UniformAndStorageBuffer8BitAccess);
+  require(Space::PushConstant, spv::Capability::StoragePushConstant16, spv::Capability::StoragePushConstant8);
   if ((space == Space::Input || space == Space::Output) && holds(16))
-    binary_.require(spv::CapabilityStorageInputOutput16);
+    binary_.require(spv::Capability::StorageInputOutput16);
 }
 
 Id Declarations::builtin(Builtin which) {
   Id& id = builtins_[which];
   if (id != 0) return id;
-  id = binary_.declare(spv::OpVariable, {spv::StorageClassInput},
+  id = binary_.declare(spv::Op::OpVariable, {word(spv::StorageClass::Input)},
                        pointer(Space::Input, type(builtinType(module_.types, which))));
   decorateBuiltin(id, which);
   return id;

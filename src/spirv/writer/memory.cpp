@@ -39,28 +39,28 @@ Id typeAt(Declarations& declarations, const Inst* root, const Place& place) {
 }
 
 spv::Capability nonUniformCapability(const Inst* global) {
-  if (global->type->space == Space::Storage) return spv::CapabilityStorageBufferArrayNonUniformIndexing;
-  if (global->type->space == Space::Uniform) return spv::CapabilityUniformBufferArrayNonUniformIndexing;
+  if (global->type->space == Space::Storage) return spv::Capability::StorageBufferArrayNonUniformIndexing;
+  if (global->type->space == Space::Uniform) return spv::Capability::UniformBufferArrayNonUniformIndexing;
   const ImageShape& shape = innermost(global->pointee())->image;
   if (shape.dimension == ImageDimension::Buffer) {
-    return shape.storage ? spv::CapabilityStorageTexelBufferArrayNonUniformIndexing
-                         : spv::CapabilityUniformTexelBufferArrayNonUniformIndexing;
+    return shape.storage ? spv::Capability::StorageTexelBufferArrayNonUniformIndexing
+                         : spv::Capability::UniformTexelBufferArrayNonUniformIndexing;
   }
-  return shape.storage ? spv::CapabilityStorageImageArrayNonUniformIndexing
-                       : spv::CapabilitySampledImageArrayNonUniformIndexing;
+  return shape.storage ? spv::Capability::StorageImageArrayNonUniformIndexing
+                       : spv::Capability::SampledImageArrayNonUniformIndexing;
 }
 
 }  // namespace
 
 Id Emitter::emitVar() {
   const Id id = binary_.newId();
-  append(variables_, spv::OpVariable, {declarations_.type(inst_->type), id, spv::StorageClassFunction});
-  if (!inst_->operands.empty()) statement(spv::OpStore, {id, operand(0)});
+  append(variables_, spv::Op::OpVariable, {declarations_.type(inst_->type), id, word(spv::StorageClass::Function)});
+  if (!inst_->operands.empty()) statement(spv::Op::OpStore, {id, operand(0)});
   return id;
 }
 
 void Emitter::decorateNonUniform(Id id) {
-  if (nonUniform_.insert(id).second) binary_.decorate(id, spv::DecorationNonUniform);
+  if (nonUniform_.insert(id).second) binary_.decorate(id, spv::Decoration::NonUniform);
 }
 
 /// Vulkan wants the decoration on whatever an instruction takes the resource from.
@@ -69,7 +69,7 @@ void Emitter::markNonUniform(Id id, Inst* pointer) {
   const bool isResource = root->type->space == Space::Handle || isBufferSpace(root->type->space);
   if (!isResource || !root->pointee()->is(TypeKind::Array) || !isNonUniform(pointer)) return;
   decorateNonUniform(id);
-  binary_.require(spv::CapabilityShaderNonUniform);
+  binary_.require(spv::Capability::ShaderNonUniform);
   binary_.require(nonUniformCapability(root));
   binary_.requireExtension("SPV_EXT_descriptor_indexing", kSpirv15);
 }
@@ -85,7 +85,7 @@ Id Emitter::accessChain(Inst* base, const Operands& indices) {
     path.push_back(index);
   }
   const Inst* root = rootOf(base);
-  return value(spv::OpAccessChain,
+  return value(spv::Op::OpAccessChain,
                declarations_.pointer(root->type->space, typeAt(declarations_, root, placeOf(root, path))), ids);
 }
 
@@ -102,7 +102,7 @@ Id Emitter::emitArrayLength() {
   path.pop_back();
   const Id block = accessChain(rootOf(array), path);
   markNonUniform(block, array);
-  return value(spv::OpArrayLength, inst_->type, {block, member});
+  return value(spv::Op::OpArrayLength, inst_->type, {block, member});
 }
 
 /// Copies a value between the plain form of its type, where the layout is null, and its form in a buffer.
@@ -114,23 +114,23 @@ Id Emitter::relayout(Id id, const Type* type, const Layout* from, const Layout* 
   }
   if (binary_.version() >= kSpirv14 && !contains(type, [](const Type* part) { return part->is(TypeKind::Bool); }) &&
       type->childCount() != 0) {
-    return value(spv::OpCopyLogical, toType, {id});
+    return value(spv::Op::OpCopyLogical, toType, {id});
   }
   Words parts;
   for (uint32_t i = 0; i < type->childCount(); ++i) {
     const Type* child = type->child(i);
     const Layout* childFrom = childLayout(type, from, i);
     const Layout* childTo = childLayout(type, to, i);
-    const Id part = value(spv::OpCompositeExtract, declarations_.type(child, childFrom), {id, i});
+    const Id part = value(spv::Op::OpCompositeExtract, declarations_.type(child, childFrom), {id, i});
     parts.push_back(relayout(part, child, childFrom, childTo, declarations_.type(child, childTo)));
   }
-  return value(spv::OpCompositeConstruct, toType, parts);
+  return value(spv::Op::OpCompositeConstruct, toType, parts);
 }
 
 Id Emitter::emitLoad() {
   Inst* pointer = inst_->operands[0];
   const Place place = placeOf(rootOf(pointer), pathOf(pointer));
-  const Id loaded = value(spv::OpLoad, typeAt(declarations_, rootOf(pointer), place), {operand(0)});
+  const Id loaded = value(spv::Op::OpLoad, typeAt(declarations_, rootOf(pointer), place), {operand(0)});
   if (inst_->type->isHandle()) markNonUniform(loaded, pointer);
   if (place.layout == nullptr) return loaded;
   return relayout(loaded, place.type, place.layout, nullptr, declarations_.type(place.type));
@@ -142,7 +142,7 @@ void Emitter::emitStore() {
   Id stored = operand(1);
   if (place.layout != nullptr)
     stored = relayout(stored, place.type, nullptr, place.layout, typeAt(declarations_, rootOf(pointer), place));
-  statement(spv::OpStore, {operand(0), stored});
+  statement(spv::Op::OpStore, {operand(0), stored});
 }
 
 Id Emitter::emitMemory() {
@@ -152,7 +152,7 @@ Id Emitter::emitMemory() {
     case Op::Load: return emitLoad();
     case Op::Store: emitStore(); return 0;
     case Op::ArrayLength: return emitArrayLength();
-    case Op::Builtin: return value(spv::OpLoad, inst_->type, {declarations_.builtin(inst_->literalAs<Builtin>(0))});
+    case Op::Builtin: return value(spv::Op::OpLoad, inst_->type, {declarations_.builtin(inst_->literalAs<Builtin>(0))});
     default: throw InternalError("SPIR-V cannot hold " + std::string(info(inst_->op).name));
   }
 }

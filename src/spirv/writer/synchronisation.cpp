@@ -10,17 +10,17 @@ using namespace ir;
 
 spv::Op integerAtomic(Op op, bool isSigned) {
   switch (op) {
-    case Op::AtomicLoad: return spv::OpAtomicLoad;
-    case Op::AtomicStore: return spv::OpAtomicStore;
-    case Op::AtomicAdd: return spv::OpAtomicIAdd;
-    case Op::AtomicSub: return spv::OpAtomicISub;
-    case Op::AtomicMin: return isSigned ? spv::OpAtomicSMin : spv::OpAtomicUMin;
-    case Op::AtomicMax: return isSigned ? spv::OpAtomicSMax : spv::OpAtomicUMax;
-    case Op::AtomicAnd: return spv::OpAtomicAnd;
-    case Op::AtomicOr: return spv::OpAtomicOr;
-    case Op::AtomicXor: return spv::OpAtomicXor;
-    case Op::AtomicExchange: return spv::OpAtomicExchange;
-    default: return spv::OpAtomicCompareExchange;
+    case Op::AtomicLoad: return spv::Op::OpAtomicLoad;
+    case Op::AtomicStore: return spv::Op::OpAtomicStore;
+    case Op::AtomicAdd: return spv::Op::OpAtomicIAdd;
+    case Op::AtomicSub: return spv::Op::OpAtomicISub;
+    case Op::AtomicMin: return isSigned ? spv::Op::OpAtomicSMin : spv::Op::OpAtomicUMin;
+    case Op::AtomicMax: return isSigned ? spv::Op::OpAtomicSMax : spv::Op::OpAtomicUMax;
+    case Op::AtomicAnd: return spv::Op::OpAtomicAnd;
+    case Op::AtomicOr: return spv::Op::OpAtomicOr;
+    case Op::AtomicXor: return spv::Op::OpAtomicXor;
+    case Op::AtomicExchange: return spv::Op::OpAtomicExchange;
+    default: return spv::Op::OpAtomicCompareExchange;
   }
 }
 
@@ -43,11 +43,11 @@ void requireExpressible(const Inst* atomic) {
 
 uint32_t semanticsOf(uint32_t fences) {
   uint32_t memory = 0;
-  if ((fences & kFenceWorkgroup) != 0) memory |= spv::MemorySemanticsWorkgroupMemoryMask;
-  if ((fences & kFenceBuffers) != 0) memory |= spv::MemorySemanticsUniformMemoryMask;
-  if ((fences & kFenceImages) != 0) memory |= spv::MemorySemanticsImageMemoryMask;
+  if ((fences & kFenceWorkgroup) != 0) memory |= word(spv::MemorySemanticsMask::WorkgroupMemory);
+  if ((fences & kFenceBuffers) != 0) memory |= word(spv::MemorySemanticsMask::UniformMemory);
+  if ((fences & kFenceImages) != 0) memory |= word(spv::MemorySemanticsMask::ImageMemory);
   // A control barrier orders a hull shader's outputs by itself.
-  return memory == 0 ? 0 : memory | spv::MemorySemanticsAcquireReleaseMask;
+  return memory == 0 ? 0 : memory | word(spv::MemorySemanticsMask::AcquireRelease);
 }
 
 }  // namespace
@@ -58,28 +58,29 @@ spv::Op Emitter::floatAtomic(Id& argument) {
     binary_.require(bits == 16 ? for16 : bits == 32 ? for32 : for64);
   };
   if (inst_->is(Op::AtomicMin) || inst_->is(Op::AtomicMax)) {
-    require(spv::CapabilityAtomicFloat16MinMaxEXT, spv::CapabilityAtomicFloat32MinMaxEXT,
-            spv::CapabilityAtomicFloat64MinMaxEXT);
+    require(spv::Capability::AtomicFloat16MinMaxEXT, spv::Capability::AtomicFloat32MinMaxEXT,
+            spv::Capability::AtomicFloat64MinMaxEXT);
     binary_.requireExtension("SPV_EXT_shader_atomic_float_min_max");
-    return inst_->is(Op::AtomicMin) ? spv::OpAtomicFMinEXT : spv::OpAtomicFMaxEXT;
+    return inst_->is(Op::AtomicMin) ? spv::Op::OpAtomicFMinEXT : spv::Op::OpAtomicFMaxEXT;
   }
-  require(spv::CapabilityAtomicFloat16AddEXT, spv::CapabilityAtomicFloat32AddEXT, spv::CapabilityAtomicFloat64AddEXT);
+  require(spv::Capability::AtomicFloat16AddEXT, spv::Capability::AtomicFloat32AddEXT,
+          spv::Capability::AtomicFloat64AddEXT);
   binary_.requireExtension("SPV_EXT_shader_atomic_float_add");
   if (bits == 16) binary_.requireExtension("SPV_EXT_shader_atomic_float16_add");
-  if (inst_->is(Op::AtomicSub)) argument = value(spv::OpFNegate, inst_->type, {argument});
-  return spv::OpAtomicFAddEXT;
+  if (inst_->is(Op::AtomicSub)) argument = value(spv::Op::OpFNegate, inst_->type, {argument});
+  return spv::Op::OpAtomicFAddEXT;
 }
 
 Id Emitter::emitAtomic() {
   requireExpressible(inst_);
   const Type* memory = operandType(0)->element;
-  if (memory->holdsIntegers() && memory->bits == 64) binary_.require(spv::CapabilityInt64Atomics);
+  if (memory->holdsIntegers() && memory->bits == 64) binary_.require(spv::Capability::Int64Atomics);
   const auto asMemory = [&](size_t index) {
-    return operandType(index) == memory ? operand(index) : value(spv::OpBitcast, memory, {operand(index)});
+    return operandType(index) == memory ? operand(index) : value(spv::Op::OpBitcast, memory, {operand(index)});
   };
-  const Id relaxed = declarations_.u32(spv::MemorySemanticsMaskNone);
+  const Id relaxed = declarations_.u32(word(spv::MemorySemanticsMask::MaskNone));
   const bool isShared = operandType(0)->space == Space::Workgroup;
-  Words arguments = {operand(0), declarations_.u32(isShared ? spv::ScopeWorkgroup : spv::ScopeDevice), relaxed};
+  Words arguments = {operand(0), declarations_.scope(isShared ? spv::Scope::Workgroup : spv::Scope::Device), relaxed};
   if (inst_->is(Op::AtomicCompareExchange)) arguments.insert(arguments.end(), {relaxed, asMemory(2)});
   if (!inst_->is(Op::AtomicLoad)) arguments.push_back(asMemory(1));
 
@@ -91,27 +92,28 @@ Id Emitter::emitAtomic() {
     return 0;
   }
   const Id old = value(op, memory, arguments);
-  return inst_->type == memory ? old : value(spv::OpBitcast, inst_->type, {old});
+  return inst_->type == memory ? old : value(spv::Op::OpBitcast, inst_->type, {old});
 }
 
 void Emitter::emitBarrier() {
   const uint32_t fences = inst_->literals[0];
   const uint32_t semantics = semanticsOf(fences);
   const auto barrier = [&](spv::Scope waiting, spv::Scope memory) {
-    statement(spv::OpControlBarrier,
-              {declarations_.u32(waiting), declarations_.u32(semantics == 0 ? spv::ScopeInvocation : memory),
+    statement(spv::Op::OpControlBarrier,
+              {declarations_.scope(waiting), declarations_.scope(semantics == 0 ? spv::Scope::Invocation : memory),
                declarations_.u32(semantics)});
   };
   if (inst_->is(Op::Barrier)) {
-    barrier(spv::ScopeWorkgroup,
-            (fences & (kFenceBuffers | kFenceImages)) != 0 ? spv::ScopeDevice : spv::ScopeWorkgroup);
+    barrier(spv::Scope::Workgroup,
+            (fences & (kFenceBuffers | kFenceImages)) != 0 ? spv::Scope::Device : spv::Scope::Workgroup);
   } else if (inst_->is(Op::WaveBarrier)) {
-    binary_.require(spv::CapabilityGroupNonUniform);
-    barrier(spv::ScopeSubgroup, spv::ScopeSubgroup);
+    binary_.require(spv::Capability::GroupNonUniform);
+    barrier(spv::Scope::Subgroup, spv::Scope::Subgroup);
   } else if (semantics != 0) {
-    constexpr std::array kScopes = {spv::ScopeSubgroup, spv::ScopeWorkgroup, spv::ScopeDevice};
-    if (inst_->literalAs<Scope>(1) == Scope::Wave) binary_.require(spv::CapabilityGroupNonUniform);
-    statement(spv::OpMemoryBarrier, {declarations_.u32(kScopes[inst_->literals[1]]), declarations_.u32(semantics)});
+    constexpr std::array kScopes = {spv::Scope::Subgroup, spv::Scope::Workgroup, spv::Scope::Device};
+    if (inst_->literalAs<Scope>(1) == Scope::Wave) binary_.require(spv::Capability::GroupNonUniform);
+    statement(spv::Op::OpMemoryBarrier,
+              {declarations_.scope(kScopes[inst_->literals[1]]), declarations_.u32(semantics)});
   }
 }
 

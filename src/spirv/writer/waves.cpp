@@ -8,17 +8,17 @@ namespace {
 
 using namespace ir;
 
-#define OP(name) spv::OpGroupNonUniform##name
-#define CAPABILITY(name) spv::CapabilityGroupNonUniform##name
+#define OP(name) spv::Op::OpGroupNonUniform##name
+#define CAPABILITY(name) spv::Capability::GroupNonUniform##name
 
 constexpr ByScalar<Combiner, spv::Op> kReductions[] = {
     {Combiner::Add, OP(FAdd), OP(IAdd), OP(IAdd)},
     {Combiner::Mul, OP(FMul), OP(IMul), OP(IMul)},
     {Combiner::Min, OP(FMin), OP(SMin), OP(UMin)},
     {Combiner::Max, OP(FMax), OP(SMax), OP(UMax)},
-    {Combiner::And, spv::OpNop, OP(BitwiseAnd), OP(BitwiseAnd), OP(LogicalAnd)},
-    {Combiner::Or, spv::OpNop, OP(BitwiseOr), OP(BitwiseOr), OP(LogicalOr)},
-    {Combiner::Xor, spv::OpNop, OP(BitwiseXor), OP(BitwiseXor), OP(LogicalXor)},
+    {Combiner::And, spv::Op::OpNop, OP(BitwiseAnd), OP(BitwiseAnd), OP(LogicalAnd)},
+    {Combiner::Or, spv::Op::OpNop, OP(BitwiseOr), OP(BitwiseOr), OP(LogicalOr)},
+    {Combiner::Xor, spv::Op::OpNop, OP(BitwiseXor), OP(BitwiseXor), OP(LogicalXor)},
 };
 
 /// An operation whose operands are the same in SPIR-V.
@@ -29,7 +29,7 @@ struct Direct {
 };
 
 constexpr Direct kDirect[] = {
-    {Op::WaveElect, OP(Elect), spv::CapabilityGroupNonUniform},
+    {Op::WaveElect, OP(Elect), spv::Capability::GroupNonUniform},
     {Op::WaveAll, OP(All), CAPABILITY(Vote)},
     {Op::WaveAny, OP(Any), CAPABILITY(Vote)},
     {Op::WaveAllEqual, OP(AllEqual), CAPABILITY(Vote)},
@@ -47,26 +47,26 @@ constexpr Direct kDirect[] = {
 };
 
 /// By Scan.
-constexpr std::array kScans = {spv::GroupOperationReduce, spv::GroupOperationInclusiveScan,
-                               spv::GroupOperationExclusiveScan};
+constexpr std::array kScans = {spv::GroupOperation::Reduce, spv::GroupOperation::InclusiveScan,
+                               spv::GroupOperation::ExclusiveScan};
 
 }  // namespace
 
 Id Emitter::waveValue(spv::Op op, spv::Capability capability, const Words& operands) {
-  binary_.require(spv::CapabilityGroupNonUniform);
+  binary_.require(spv::Capability::GroupNonUniform);
   binary_.require(capability);
-  return value(op, inst_->type, Words{declarations_.u32(spv::ScopeSubgroup)} + operands);
+  return value(op, inst_->type, Words{declarations_.scope(spv::Scope::Subgroup)} + operands);
 }
 
 Id Emitter::emitWaveReduce() {
   const spv::Op op = lookUp(kReductions, inst_->literalAs<Combiner>(0), inst_->type);
   const uint32_t cluster = inst_->literals[2];
-  if (op == spv::OpNop || operands().size() != 1 || (cluster != 0 && inst_->literalAs<Scan>(1) != Scan::Whole)) {
+  if (op == spv::Op::OpNop || operands().size() != 1 || (cluster != 0 && inst_->literalAs<Scan>(1) != Scan::Whole)) {
     throw InternalError("SPIR-V has no such reduction of " + toString(inst_->type));
   }
-  if (cluster == 0) return waveValue(op, CAPABILITY(Arithmetic), {kScans[inst_->literals[1]], operand(0)});
+  if (cluster == 0) return waveValue(op, CAPABILITY(Arithmetic), {word(kScans[inst_->literals[1]]), operand(0)});
   return waveValue(op, CAPABILITY(Clustered),
-                   {spv::GroupOperationClusteredReduce, operand(0), declarations_.u32(cluster)});
+                   {word(spv::GroupOperation::ClusteredReduce), operand(0), declarations_.u32(cluster)});
 }
 
 Id Emitter::emitWave() {
@@ -75,7 +75,8 @@ Id Emitter::emitWave() {
     case Op::WaveReduce: return emitWaveReduce();
     case Op::QuadSwap:
       return waveValue(OP(QuadSwap), CAPABILITY(Quad), {operand(0), declarations_.u32(literals[0] - 1)});
-    case Op::BallotCount: return waveValue(OP(BallotBitCount), CAPABILITY(Ballot), {kScans[literals[0]], operand(0)});
+    case Op::BallotCount:
+      return waveValue(OP(BallotBitCount), CAPABILITY(Ballot), {word(kScans[literals[0]]), operand(0)});
     case Op::WaveRotate:
       binary_.requireExtension("SPV_KHR_subgroup_rotate");
       return waveValue(OP(RotateKHR), CAPABILITY(RotateKHR),

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <spirv/unified1/spirv.hpp>
 
 namespace shadeport::run::vulkan {
 namespace {
@@ -46,16 +45,16 @@ constexpr Extension kExtensions[] = {
 };
 
 struct Feature {
-  uint32_t capability;
+  spv::Capability capability;
   std::string_view name;
   uint32_t type;
   size_t offset;
 };
 
 #define FEATURE(capability, type, Struct, name) \
-  Feature { spv::Capability##capability, #name, type, offsetof(Struct, name) }
+  Feature { spv::Capability::capability, #name, type, offsetof(Struct, name) }
 #define V10(capability, name) \
-  Feature { spv::Capability##capability, #name, TYPE(FEATURES_2), offsetof(VkPhysicalDeviceFeatures2, features.name) }
+  Feature { spv::Capability::capability, #name, TYPE(FEATURES_2), offsetof(VkPhysicalDeviceFeatures2, features.name) }
 #define V11(capability, name) FEATURE(capability, TYPE(VULKAN_1_1_FEATURES), VkPhysicalDeviceVulkan11Features, name)
 #define V12(capability, name) FEATURE(capability, TYPE(VULKAN_1_2_FEATURES), VkPhysicalDeviceVulkan12Features, name)
 #define V13(capability, name) FEATURE(capability, TYPE(VULKAN_1_3_FEATURES), VkPhysicalDeviceVulkan13Features, name)
@@ -97,9 +96,9 @@ constexpr Feature kFeatures[] = {
     // No capability shows these; reflection names them.
     V12(Max, scalarBlockLayout),
     V12(Max, uniformBufferStandardLayout),
-    {spv::CapabilityComputeDerivativeGroupQuadsNV, "computeDerivativeGroupQuads",
+    {spv::Capability::ComputeDerivativeGroupQuadsNV, "computeDerivativeGroupQuads",
      TYPE(COMPUTE_SHADER_DERIVATIVES_FEATURES_NV), kFirstFlag},
-    {spv::CapabilityComputeDerivativeGroupLinearNV, "computeDerivativeGroupLinear",
+    {spv::Capability::ComputeDerivativeGroupLinearNV, "computeDerivativeGroupLinear",
      TYPE(COMPUTE_SHADER_DERIVATIVES_FEATURES_NV), kFirstFlag + sizeof(VkBool32)},
     FEATURE(AtomicFloat64AddEXT, TYPE(SHADER_ATOMIC_FLOAT_FEATURES_EXT), VkPhysicalDeviceShaderAtomicFloatFeaturesEXT,
             shaderBufferFloat64AtomicAdd),
@@ -108,14 +107,14 @@ constexpr Feature kFeatures[] = {
 };
 
 struct WaveFeature {
-  uint32_t capability;
+  spv::Capability capability;
   VkSubgroupFeatureFlags bit;
   std::string_view name;
 };
 
-#define WAVE(capability, bit)                                                                                       \
-  WaveFeature {                                                                                                     \
-    spv::CapabilityGroupNonUniform##capability, VK_SUBGROUP_FEATURE_##bit##_BIT, "VK_SUBGROUP_FEATURE_" #bit "_BIT" \
+#define WAVE(capability, bit)                                                                                         \
+  WaveFeature {                                                                                                       \
+    spv::Capability::GroupNonUniform##capability, VK_SUBGROUP_FEATURE_##bit##_BIT, "VK_SUBGROUP_FEATURE_" #bit "_BIT" \
   }
 
 constexpr WaveFeature kWaveFeatures[] = {
@@ -166,7 +165,7 @@ bool Features::has(std::string_view feature) const {
   return known == std::end(kFeatures) || hasFlag(known->type, known->offset);
 }
 
-std::string_view Features::missingForCapability(uint32_t capability) const {
+std::string_view Features::missingForCapability(spv::Capability capability) const {
   for (const Feature& feature : kFeatures) {
     if (feature.capability == capability && !hasFlag(feature.type, feature.offset)) return feature.name;
   }
@@ -185,10 +184,10 @@ std::string_view Features::missingForExtension(std::string_view extension) const
 std::string_view Features::missingFor(std::span<const uint32_t> words) const {
   std::string_view missing;
   for (size_t at = kHeaderWords; at < words.size() && missing.empty(); at += words[at] >> spv::WordCountShift) {
-    const uint32_t opcode = words[at] & spv::OpCodeMask;
-    if (opcode == spv::OpCapability) {
-      missing = missingForCapability(words[at + 1]);
-    } else if (opcode == spv::OpExtension) {
+    const auto opcode = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
+    if (opcode == spv::Op::OpCapability) {
+      missing = missingForCapability(static_cast<spv::Capability>(words[at + 1]));
+    } else if (opcode == spv::Op::OpExtension) {
       missing = missingForExtension(reinterpret_cast<const char*>(&words[at + 1]));
     } else {
       break;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 #include <vector>
 
@@ -36,7 +37,7 @@ class Features {
   };
 
   bool hasFlag(uint32_t type, size_t offset) const;
-  std::string_view missingForCapability(uint32_t capability) const;
+  std::string_view missingForCapability(spv::Capability capability) const;
   std::string_view missingForExtension(std::string_view extension) const;
 
   std::map<uint32_t, Block> blocks_;
