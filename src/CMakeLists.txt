@@ -8,3 +8,11 @@ target_link_libraries(shadeport_library PRIVATE
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
   SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(driver/version.cpp PROPERTIES COMPILE_DEFINITIONS SHADEPORT_VERSION="${PROJECT_VERSION}")
+
+# What both programs' command lines share.
+add_library(shadeport_cli_support STATIC cli/compile_flags.cpp cli/output_files.cpp)
+target_include_directories(shadeport_cli_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(shadeport_cli_support PUBLIC shadeport_library CLI11::CLI11)
+
+add_executable(shadeport cli/main.cpp cli/output_plan.cpp cli/request.cpp)
+target_link_libraries(shadeport PRIVATE shadeport_cli_support Threads::Threads)

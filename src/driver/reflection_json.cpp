@@ -1,0 +1,128 @@
+#include <nlohmann/json.hpp>
+
+#include "shadeport/reflection.h"
+
+namespace shadeport {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+template <typename Enum, size_t Count>
+const char* spell(Enum value, const char* const (&words)[Count]) {
+  return words[static_cast<size_t>(value)];
+}
+
+template <typename Variant>
+Json held(const Variant& variant) {
+  return std::visit([](const auto& value) { return Json(value); }, variant);
+}
+
+Json slotJson(const Slot& slot) { return {{"kind", slot.kind}, {"index", slot.index}, {"space", slot.space}}; }
+
+Json membersJson(const std::vector<Member>& members) {
+  Json list = Json::array();
+  for (const Member& member : members) {
+    Json json = {{"name", member.name}, {"type", member.type}, {"offset", member.offset}, {"size", member.size}};
+    if (!member.arraySizes.empty()) {
+      json["array_sizes"] = member.arraySizes;
+      json["array_strides"] = member.arrayStrides;
+    }
+    if (member.matrixStride != 0) {
+      json["matrix_stride"] = member.matrixStride;
+      json["row_major"] = member.rowMajor;
+    }
+    if (!member.members.empty()) json["members"] = membersJson(member.members);
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+Json resourceJson(const Resource& resource) {
+  Json json = {{"name", resource.name},
+               {"kind", spell(resource.kind,
+                              {"storage_buffer", "uniform_buffer", "sampled_image", "storage_image",
+                               "uniform_texel_buffer", "storage_texel_buffer", "sampler", "combined_image_sampler"})},
+               {"set", resource.set},
+               {"binding", resource.binding},
+               {"count", resource.count},
+               {"access", spell(resource.access, {"read", "write", "read_write"})},
+               {"slot", slotJson(resource.slot)}};
+  if (resource.kind == ResourceKind::StorageBuffer || resource.kind == ResourceKind::UniformBuffer) {
+    json["size"] = resource.size;
+    json["members"] = membersJson(resource.members);
+  }
+  if (resource.structureStride) json["structure_stride"] = *resource.structureStride;
+  if (!resource.counterOf.empty()) json["counter_of"] = resource.counterOf;
+  if (const auto& image = resource.image) {
+    json["image"] = {{"dimension", image->dimension},
+                     {"arrayed", image->arrayed},
+                     {"multisampled", image->multisampled},
+                     {"sampled_type", image->sampledType},
+                     {"format", image->format}};
+  }
+  return json;
+}
+
+Json parameterJson(const Parameter& parameter) {
+  Json json = {{"kind", spell(parameter.kind, {"buffer", "push_constants", "buffer_size", "group_count"})},
+               {"name", parameter.name}};
+  if (parameter.kind != ParameterKind::PushConstants) {
+    json["set"] = parameter.set;
+    json["binding"] = parameter.binding;
+  }
+  json["slot"] = slotJson(parameter.slot);
+  if (parameter.kind != ParameterKind::Buffer) json["size"] = parameter.size;
+  return json;
+}
+
+Json entryJson(const Reflection& reflection) {
+  Json json = {{"schema", kSchema},
+               {"stage", toString(reflection.stage)},
+               {"entry", reflection.entry},
+               {"target", toString(reflection.target)},
+               {"function", reflection.function}};
+  if (reflection.stage == Stage::Compute) {
+    json["workgroup_size"] = reflection.workgroupSize;
+    json["state"]["tg_size"] = reflection.workgroupSize;
+    json["shared_memory_bytes"] = reflection.sharedMemoryBytes;
+  }
+  json["wave_operations"] = reflection.usesWaveOperations;
+  json["fast_math"] = reflection.allowsFastMath;
+  json["attributes"] = Json::object();
+  for (const auto& [name, arguments] : reflection.attributes) {
+    Json& list = json["attributes"][name] = Json::array();
+    for (const AttributeArgument& argument : arguments) list.push_back(held(argument));
+  }
+  json["resources"] = Json::array();
+  for (const Resource& resource : reflection.resources) json["resources"].push_back(resourceJson(resource));
+  if (const auto& push = reflection.pushConstants) {
+    json["push_constants"] = {{"name", push->name}, {"size", push->size}, {"members", membersJson(push->members)}};
+  }
+  json["parameters"] = Json::array();
+  for (const Parameter& parameter : reflection.parameters) json["parameters"].push_back(parameterJson(parameter));
+  json["spec_constants"] = Json::array();
+  for (const SpecConstant& constant : reflection.specConstants) {
+    json["spec_constants"].push_back(
+        {{"id", constant.id}, {"name", constant.name}, {"type", constant.type}, {"value", held(constant.value)}});
+  }
+  json["required_features"] = reflection.requiredFeatures;
+  return json;
+}
+
+}  // namespace
+
+std::string_view toString(Target target) { return spell(target, {"spirv", "spirv-asm", "hlsl", "msl", "cuda"}); }
+
+std::string_view toString(Stage stage) {
+  return spell(stage, {"compute", "tessellation_control", "tessellation_evaluation"});
+}
+
+std::string toJson(const std::vector<Reflection>& reflections) {
+  Json list = Json::array();
+  for (const Reflection& reflection : reflections) list.push_back(entryJson(reflection));
+  return (list.size() == 1 ? list[0] : list).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace shadeport

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "frontend/frontend.h"
+
+namespace shadeport::frontend {
+
+Module compileWithGlslang(const Input& input, Language language);
+
+}  // namespace shadeport::frontend

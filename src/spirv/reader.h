@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "ir/module.h"
+#include "spirv/binary.h"
+
+// From validated SPIR-V to the IR. Both functions throw CompileError for what the IR cannot hold.
+namespace shadeport::spirv {
+
+/// The variables that belong to an entry point's interface, each with a place in the source. An unused buffer is
+/// among them where it cannot be another entry point's, so that commenting out a use moves no kernel argument.
+std::map<Id, Location> interfaceOf(const Binary& binary, const EntryPointDeclaration& entry);
+
+/// A module with the entry point's modes, its resources, its shared memory and every specialisation constant, but
+/// with no code.
+std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPointDeclaration& entry,
+                                          const std::map<Id, Location>& interface);
+
+/// A module with one compute entry point and its code. Specialisation constants take their defaults.
+std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
+                                 const std::map<Id, Location>& interface);
+
+bool usesWaveOperations(const Binary& binary, const EntryPointDeclaration& entry);
+
+/// Throws CompileError for a stage that Shadeport does not take.
+Stage stageOf(const EntryPointDeclaration& entry);
+
+inline bool isSupported(const EntryPointDeclaration& entry) {
+  using enum spv::ExecutionModel;
+  return entry.model == GLCompute || entry.model == TessellationControl || entry.model == TessellationEvaluation;
+}
+
+}  // namespace shadeport::spirv

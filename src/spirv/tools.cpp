@@ -1,0 +1,199 @@
+#include "spirv/tools.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/optimizer.hpp>
+
+#include "spirv/edit.h"
+#include "support/diagnostics.h"
+#include "support/limits.h"
+#include "support/text.h"
+
+namespace shadeport::spirv {
+namespace {
+
+/// The first error that SPIRV-Tools reports.
+struct FirstError {
+  std::string message;
+  spv_position_t position{};
+
+  spvtools::MessageConsumer consumer() {
+    return [this](spv_message_level_t level, const char*, const spv_position_t& at, const char* text) {
+      if (level > SPV_MSG_ERROR || !message.empty()) return;
+      // The validator puts the instruction on a line of its own.
+      for (const char c : std::string_view(text)) {
+        const bool isSpace = c == '\n' || c == ' ';
+        if (!isSpace || !message.ends_with(' ')) message += isSpace ? ' ' : c;
+      }
+      if (message.ends_with(' ')) message.pop_back();
+      position = at;
+    };
+  }
+};
+
+spv_target_env environmentOf(WordSpan words) {
+  const uint32_t minor = words[1] >> 8 & 0xFF;
+  if (minor <= 3) return SPV_ENV_VULKAN_1_1;
+  return minor <= 5 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
+}
+
+bool isValid(WordSpan words, bool scalarLayout, FirstError& error) {
+  spvtools::SpirvTools tools(environmentOf(words));
+  tools.SetMessageConsumer(error.consumer());
+  spvtools::ValidatorOptions options;
+  options.SetRelaxBlockLayout(true);
+  options.SetUniformBufferStandardLayout(true);
+  options.SetScalarBlockLayout(scalarLayout);
+  options.SetWorkgroupScalarBlockLayout(true);
+  options.SetAllowLocalSizeId(true);
+  options.SetUniversalLimit(spv_validator_limit_max_id_bound, limits::kSpirvIdBound);
+  return tools.Validate(words.data(), words.size(), options);
+}
+
+/// Where the instruction with this index came from, in a module that may be malformed after it.
+Location locate(WordSpan words, size_t index, SourceFiles& files) {
+  std::map<Id, std::string> strings;
+  Location location;
+  size_t position = 0;
+  forEachInstruction(words, [&](spv::Op op, WordSpan in) {
+    if (position++ > index) return;
+    if (op == spv::Op::OpString && !in.empty()) strings[in[0]] = literalString(in.subspan(1));
+    if (op == spv::Op::OpLine && in.size() == 3 && strings.contains(in[0])) {
+      location = {files.name(strings[in[0]]), in[1], in[2]};
+    }
+  });
+  return location;
+}
+
+/// Each instruction has one word that starts with "Op" and a capital.
+std::vector<Location> opcodeLocations(std::string_view text) {
+  std::vector<Location> lines;
+  Location at{.line = 1, .column = 1};
+  bool inString = false;
+  bool inComment = false;
+  bool escaped = false;
+  for (size_t i = 0; i < text.size(); ++i, ++at.column) {
+    const char c = text[i];
+    const bool startsWord = !inString && !inComment && (i == 0 || text[i - 1] <= ' ');
+    if (startsWord && text.substr(i).starts_with("Op") && i + 2 < text.size() && isUpper(text[i + 2])) {
+      lines.push_back(at);
+    }
+    if (c == '"' && !inComment && !escaped) inString = !inString;
+    escaped = c == '\\' && !escaped;
+    inComment = c != '\n' && (inComment || (c == ';' && !inString));
+    if (c == '\n') at = {.line = at.line + 1};
+  }
+  return lines;
+}
+
+Words runPasses(WordSpan words, bool keepControlFlow) {
+  FirstError error;
+  spvtools::Optimizer optimizer(environmentOf(words));
+  optimizer.SetMessageConsumer(error.consumer());
+  if (keepControlFlow) {
+    optimizer.RegisterPassesFromFlags({"--private-to-local", "--scalar-replacement=100",
+                                       "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
+                                       "--simplify-instructions", "--combine-access-chains", "--vector-dce",
+                                       "--eliminate-dead-inserts", "--eliminate-dead-const"});
+  } else {
+    optimizer.RegisterPerformancePasses();
+  }
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  options.set_preserve_bindings(true);
+  options.set_preserve_spec_constants(true);
+  Words optimized;
+  if (!optimizer.Run(words.data(), words.size(), &optimized, options)) {
+    throw CompileError({}, "the optimiser failed, so compile this without -O: " + error.message);
+  }
+  return optimized;
+}
+
+bool hasWaveOperation(WordSpan words) {
+  bool found = false;
+  forEachInstruction(words, [&](spv::Op op, WordSpan) { found = found || isWaveOperation(op); });
+  return found;
+}
+
+}  // namespace
+
+Words fromBytes(std::string_view bytes) {
+  std::string ordered(bytes);
+  Words words(bytes.size() / 4);
+  const auto hasMagic = [&] {
+    std::memcpy(words.data(), ordered.data(), words.size() * 4);
+    return words[0] == spv::MagicNumber;
+  };
+  if (bytes.size() % 4 != 0 || words.size() < kHeaderWords) {
+    throw CompileError({}, fmt::format("this is no SPIR-V binary, or it is cut short: it has {} bytes", bytes.size()));
+  }
+  if (hasMagic()) return words;
+  for (auto word = ordered.begin(); word != ordered.end(); word += 4) std::reverse(word, word + 4);
+  if (hasMagic()) return words;
+  throw CompileError({}, "this is no SPIR-V binary: it lacks the magic number (for assembly text, pass -x spirv-asm)");
+}
+
+std::string toBytes(WordSpan words) { return {reinterpret_cast<const char*>(words.data()), words.size_bytes()}; }
+
+Assembly assemble(std::string_view text) {
+  constexpr std::string_view kVersionComment = "; Version: 1.";
+  FirstError error;
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  tools.SetMessageConsumer(error.consumer());
+  Assembly assembly;
+  if (!tools.Assemble(text.data(), text.size(), &assembly.words)) {
+    const auto line = static_cast<uint32_t>(error.position.line + 1);
+    throw CompileError({0, line, static_cast<uint32_t>(error.position.column + 1)}, error.message);
+  }
+  assembly.lines = opcodeLocations(text);
+
+  // The text has no version but the disassembler's comment, and that is often stale: take the first that is valid.
+  const size_t comment = text.find(kVersionComment);
+  const std::string_view stated =
+      comment == std::string_view::npos ? "" : text.substr(comment + kVersionComment.size());
+  std::vector<uint32_t> minors = {3, 5, 6};
+  if (!stated.empty() && stated[0] >= '0' && stated[0] <= '6') minors.insert(minors.begin(), stated[0] - '0');
+  size_t furthest = 0;
+  uint32_t best = minors[0];
+  for (const uint32_t minor : minors) {
+    assembly.words[1] = 1U << 16 | minor << 8;
+    FirstError fault;
+    if (isValid(assembly.words, true, fault)) return assembly;
+    if (fault.position.index > furthest) std::tie(furthest, best) = std::pair(fault.position.index, minor);
+  }
+  assembly.words[1] = 1U << 16 | best << 8;
+  return assembly;
+}
+
+std::string disassemble(WordSpan words) {
+  std::string text;
+  const spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  constexpr uint32_t kOptions = SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT;
+  if (!tools.Disassemble(words.data(), words.size(), &text, kOptions)) {
+    throw InternalError("a validated SPIR-V module does not disassemble");
+  }
+  return text;
+}
+
+void validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines) {
+  FirstError error;
+  if (isValid(words, true, error)) return;
+  const size_t index = std::max<size_t>(error.position.index, 1) - 1;
+  throw CompileError(index < assemblyLines.size() ? assemblyLines[index] : locate(words, index, files),
+                     "invalid SPIR-V: " + error.message);
+}
+
+bool needsScalarBlockLayout(WordSpan words) {
+  FirstError ignored;
+  return !isValid(words, false, ignored);
+}
+
+Words optimize(WordSpan words) {
+  // Left to itself, the optimiser moves blocks between constructs, and so changes the lanes that meet in them.
+  return runPasses(words, hasWaveOperation(words));
+}
+
+}  // namespace shadeport::spirv

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spirv/binary.h"
+
+// SPIR-V in and out of its two file forms, validated and optimised. Each function throws CompileError.
+namespace shadeport::spirv {
+
+/// Takes either byte order.
+Words fromBytes(std::string_view bytes);
+std::string toBytes(WordSpan words);
+
+struct Assembly {
+  Words words;
+  std::vector<Location> lines;  ///< One for each instruction.
+};
+Assembly assemble(std::string_view text);
+std::string disassemble(WordSpan words);
+
+/// Holds the module to Vulkan's rules, with any buffer layout that Vulkan can be asked to take.
+void validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines = {});
+/// True if a valid module needs Vulkan's scalarBlockLayout feature.
+bool needsScalarBlockLayout(WordSpan words);
+
+/// Keeps every resource, and which lanes run each wave operation together.
+Words optimize(WordSpan words);
+
+}  // namespace shadeport::spirv
