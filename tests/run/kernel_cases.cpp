@@ -46,10 +46,11 @@ run::Kernel metalKernel(const KernelCase& kernelCase, const run::Job& job) {
 }
 
 run::Kernel cudaKernel(const KernelCase& kernelCase, const run::Job& job) {
-  return {"using uint = unsigned int;\n" + kernelCase.declarations +
-              "\nextern \"C\" __global__ void k(const uint* in, uint* out) { [[maybe_unused]] uint id = threadIdx.x;\n" +
-              kernelCase.body + "\n}\n",
-          reflectionFor(kernelCase), &job};
+  return {
+      "using uint = unsigned int;\n" + kernelCase.declarations +
+          "\nextern \"C\" __global__ void k(const uint* in, uint* out) { [[maybe_unused]] uint id = threadIdx.x;\n" +
+          kernelCase.body + "\n}\n",
+      reflectionFor(kernelCase), &job};
 }
 
 run::Job jobFor(const KernelCase& kernelCase) {
@@ -84,7 +85,7 @@ void checkKernels(run::Executor executor, const std::vector<KernelCase>& cases) 
   const std::vector<run::Outcome> outcomes = outcomesOf(executor, cases);
   if (outcomes[0].status == run::Status::Unavailable) GTEST_SKIP() << outcomes[0].message;
   for (size_t index = 0; index < cases.size(); ++index) {
-    SCOPED_TRACE(cases[index].declarations + "\n" + cases[index].body);
+    SCOPED_TRACE(cases[index].declarations + "\n" + cases[index].body.substr(0, 200));
     check(cases[index], outcomes[index]);
   }
 }

@@ -9,7 +9,8 @@ void check(const std::vector<KernelCase>& cases) { checkKernels(run::Executor::M
 
 TEST(MetalSimulator, TypesHaveMetalsSizesAndOperations) {
   check({
-      holds({"sizeof(float3) == 16 && alignof(float3) == 16", "sizeof(packed_float3) == 12 && alignof(packed_float3) == 4",
+      holds({"sizeof(float3) == 16 && alignof(float3) == 16",
+             "sizeof(packed_float3) == 12 && alignof(packed_float3) == 4",
              "sizeof(float2) == 8 && alignof(float2) == 8", "sizeof(half3) == 8", "sizeof(bool3) == 4",
              "sizeof(float3x3) == 48", "sizeof(float3x2) == 24 && alignof(float3x2) == 8", "sizeof(1.0) == 4",
              "sizeof(array<packed_uint3, 2>) == 24", "sizeof(atomic_uint) == 4", "sizeof(long) == 8"}),
@@ -17,15 +18,19 @@ TEST(MetalSimulator, TypesHaveMetalsSizesAndOperations) {
              "all(int2(v.xy * -1.5) == int2(-1, -3))", "all(uint2(v.xy > 1.5) == uint2(0, 1))", "all(float3() == 0)",
              "all(bool2(int2(0, 2)) == bool2(false, true))", "all((int2(-8, 1) >> uint2(1, 32)) == int2(-4, 1))",
              "all((uint2(7, 9) % 4u ^ 1u) == uint2(2, 0))", "all(~uint2(0) == 0xffffffffu)", "(1u << (in[33])) == 2",
-             "all(!bool2(true, false) || bool2(true, false))", "all(as_type<uint2>(v.xy) == uint2(0x3f800000, 0x40000000))",
-             "as_type<uint>(half2(v.xy)) == 0x40003c00", "all(float2(as_type<half2>(0x40003c00u)) == v.xy)",
+             "all(!bool2(true, false) || bool2(true, false))",
+             "all(as_type<uint2>(v.xy) == uint2(0x3f800000, 0x40000000))", "as_type<uint>(half2(v.xy)) == 0x40003c00",
+             "all(float2(as_type<half2>(0x40003c00u)) == v.xy)",
              "all(select(v.xy, v.zw, bool2(true, false)) == float2(3, 2))", "all(select(v.xy, v.zw, true) == v.zw)"},
             "const float4 v = float4(float2(1, 2), 3u, 4.0);"),
-      {"uint4 v = {1, 2, 3, 4}; v.x += 10; v.wy = v.xz; v[2] *= 2; v += 1; v.y++; *(device uint4*)out = v;", {12, 5, 7, 12}},
-      {"device packed_uint3* p = (device packed_uint3*)out; out[3] = 9; p[0] = uint3(1, 2, 3); p[0].x += 4; p[0][1] = 7;"
+      {"uint4 v = {1, 2, 3, 4}; v.x += 10; v.wy = v.xz; v[2] *= 2; v += 1; v.y++; *(device uint4*)out = v;",
+       {12, 5, 7, 12}},
+      {"device packed_uint3* p = (device packed_uint3*)out; out[3] = 9; p[0] = uint3(1, 2, 3); p[0].x += 4; p[0][1] = "
+       "7;"
        "p[0] += p[0]; uint3 v = p[0]; p[2] = packed_uint3(v.zyx); out[4] = max(p[0], 12u).x;",
        {10, 14, 6, 9, 12, 0, 6, 14, 10}},
-      {"volatile device uint2* p = (volatile device uint2*)out; p[0] = uint2(1, 2); uint2 v = p[0]; v = p[0]; p[1] = v * 2;"
+      {"volatile device uint2* p = (volatile device uint2*)out; p[0] = uint2(1, 2); uint2 v = p[0]; v = p[0]; p[1] = v "
+       "* 2;"
        "p[1].y = p[0].x; p[2][1] = p[0][1];",
        {1, 2, 2, 1, 0, 2}},
       holds({"all(m * float2(1, 10) == float3(41, 52, 63))", "all(float3(1, 10, 100) * m == float2(321, 654))",
@@ -52,8 +57,9 @@ TEST(MetalSimulator, ValuesMoveBetweenAddressSpaces) {
                "bump(d.a[0]); d.a[1] = get(first.a[1]) + get(d.a[1]);",
        .expected = {112, 113, 9, 12, 0x3f800000},
        .declarations = types},
-      {.body = "array<uint, 3> a = table; out[0] = a[in[2]] + table[0]; out[1] = make().a[1].y; out[2] = twice(a[1]);"
-               "const S s = make(); out[3] = twice(s.a[1]).x; out[4] = negate(int2(s.a[0])).y + array<int, 2>{3, 4}[1];",
+      {.body =
+           "array<uint, 3> a = table; out[0] = a[in[2]] + table[0]; out[1] = make().a[1].y; out[2] = twice(a[1]);"
+           "const S s = make(); out[3] = twice(s.a[1]).x; out[4] = negate(int2(s.a[0])).y + array<int, 2>{3, 4}[1];",
        .expected = {12, 4, 12, 6, 2},
        .declarations = types},
       {.body = "uint2 v = uint2(8); device uint2* p = (device uint2*)out; p[0] = in[1] ? v : uint2(0); S s = first;"
@@ -64,21 +70,36 @@ TEST(MetalSimulator, ValuesMoveBetweenAddressSpaces) {
       {.body = "(*(device Tail*)out).items[3] = 1;",
        .expected = {0, 0, 0, 1},
        .declarations = "struct Tail { array<uint, 1> items; };"},
-      {.body = "uint global = 1, local = 2, generic = 3, pipe = 4; out[0] = global + local + generic + pipe;", .expected = {10}},
+      {.body = "uint global = 1, local = 2, generic = 3, pipe = 4; out[0] = global + local + generic + pipe;",
+       .expected = {10}},
   });
 }
 
 TEST(MetalSimulator, LibraryGivesKnownValues) {
   check({
-      holds({"round(2.5) == 3 && rint(2.5) == 2", "fmod(-7.0, 4.0) == -3", "fract(-0.25) == 0.75", "fract(-1e-30) < 1",
-             "sign(-3.0) == -1 && sign(NAN) == 0", "min(NAN, 2.0) == 2", "step(1.0, 1.0) == 1", "mix(2.0, 4.0, 0.25) == 2.5",
-             "smoothstep(0.0, 4.0, 1.0) == 0.15625", "all(clamp(float2(-1, 5), 0.0, 2.0) == float2(0, 2))",
-             "precise::sqrt(9.0) == 3 && fast::rsqrt(4.0) == 0.5", "abs(atan2(1.0, -1.0) - 2.3561945) < 1e-6",
-             "abs(sinpi(0.5) - 1) < 1e-6", "exp2(3.0) == 8 && pow(2.0, 5.0) == 32", "median3(1.0, 9.0, 4.0) == 4",
-             "frexp(12.0, e) == 0.75 && e == 4", "all(frexp(float2(1, 6), e2) == float2(0.5, 0.75)) && all(e2 == int2(1, 3))",
-             "modf(-2.5, f) == -0.5 && f == -2", "all(ldexp(float2(1, 3), int2(4, -1)) == float2(16, 1.5))",
-             "all(isnan(float2(NAN, 1)) == bool2(true, false))", "isinf(-INFINITY) && signbit(-0.0)",
-             "fma(1 + 0x1p-12, 1 + 0x1p-12, -1.0) == 0x1.0008p-11", "(f = 1 + 0x1p-12, f * f - 1 == 0x1p-11)"},
+      holds({"round(2.5) == 3 && rint(2.5) == 2",
+             "fmod(-7.0, 4.0) == -3",
+             "fract(-0.25) == 0.75",
+             "fract(-1e-30) < 1",
+             "sign(-3.0) == -1 && sign(NAN) == 0",
+             "min(NAN, 2.0) == 2",
+             "step(1.0, 1.0) == 1",
+             "mix(2.0, 4.0, 0.25) == 2.5",
+             "smoothstep(0.0, 4.0, 1.0) == 0.15625",
+             "all(clamp(float2(-1, 5), 0.0, 2.0) == float2(0, 2))",
+             "precise::sqrt(9.0) == 3 && fast::rsqrt(4.0) == 0.5",
+             "abs(atan2(1.0, -1.0) - 2.3561945) < 1e-6",
+             "abs(sinpi(0.5) - 1) < 1e-6",
+             "exp2(3.0) == 8 && pow(2.0, 5.0) == 32",
+             "median3(1.0, 9.0, 4.0) == 4",
+             "frexp(12.0, e) == 0.75 && e == 4",
+             "all(frexp(float2(1, 6), e2) == float2(0.5, 0.75)) && all(e2 == int2(1, 3))",
+             "modf(-2.5, f) == -0.5 && f == -2",
+             "all(ldexp(float2(1, 3), int2(4, -1)) == float2(16, 1.5))",
+             "all(isnan(float2(NAN, 1)) == bool2(true, false))",
+             "isinf(-INFINITY) && signbit(-0.0)",
+             "fma(1 + 0x1p-12, 1 + 0x1p-12, -1.0) == 0x1.0008p-11",
+             "(f = 1 + 0x1p-12, f * f - 1 == 0x1p-11)"},
             "int e; int2 e2; float f;"),
       holds({"dot(float3(1, 2, 3), packed_float3(4, 5, 6)) == 32", "length(float2(3, 4)) == 5",
              "distance(float2(1, 1), float2(4, 5)) == 5", "all(precise::normalize(float2(0, -2)) == float2(0, -1))",
@@ -88,16 +109,21 @@ TEST(MetalSimulator, LibraryGivesKnownValues) {
              "all(refract(float2(0, -1), float2(0, 1), 0.5) == float2(0, -1))",
              "all(faceforward(float2(1, 2), float2(1, 0), float2(1, 0)) == float2(-1, -2))"}),
       holds({"clz(0u) == 32 && clz(1) == 31 && clz(-1) == 0", "clz(ushort(1)) == 15", "ctz(0u) == 32 && ctz(8ul) == 3",
-             "popcount(-1) == 32 && popcount(~0ul) == 64", "reverse_bits(1u) == 0x80000000 && reverse_bits(-2) == INT_MAX",
+             "popcount(-1) == 32 && popcount(~0ul) == 64",
+             "reverse_bits(1u) == 0x80000000 && reverse_bits(-2) == INT_MAX",
              "extract_bits(0xf0, 4, 4) == -1 && extract_bits(0xf0u, 4, 4) == 15", "extract_bits(7u, 0, 0) == 0",
-             "extract_bits(~0u, 0, 32) == ~0u", "all(insert_bits(uint2(0xff, 0), uint2(0, 0xff), 2, 3) == uint2(0xe3, 0x1c))",
-             "mulhi(~0u, ~0u) == 0xfffffffe && mulhi(-1, 1) == -1", "abs(INT_MIN) == INT_MIN", "absdiff(INT_MIN, INT_MAX) == ~0u",
-             "addsat(INT_MAX, 1) == INT_MAX && subsat(1u, 2u) == 0", "hadd(~0u, ~0u) == ~0u", "rotate(0x80000001u, 1u) == 3",
-             "numeric_limits<int>::min() == INT_MIN"}),
-      holds({"pack_float_to_unorm4x8(float4(0, 0.5, 1, 2)) == 0xffff8000", "pack_float_to_snorm4x8(float4(-2, -0.5, 0, 1)) == 0x7f00c081",
-             "pack_float_to_unorm2x16(float2(1, 0.25)) == 0x4000ffff", "pack_float_to_snorm2x16(float2(-1, 1)) == 0x7fff8001",
+             "extract_bits(~0u, 0, 32) == ~0u",
+             "all(insert_bits(uint2(0xff, 0), uint2(0, 0xff), 2, 3) == uint2(0xe3, 0x1c))",
+             "mulhi(~0u, ~0u) == 0xfffffffe && mulhi(-1, 1) == -1", "abs(INT_MIN) == INT_MIN",
+             "absdiff(INT_MIN, INT_MAX) == ~0u", "addsat(INT_MAX, 1) == INT_MAX && subsat(1u, 2u) == 0",
+             "hadd(~0u, ~0u) == ~0u", "rotate(0x80000001u, 1u) == 3", "numeric_limits<int>::min() == INT_MIN"}),
+      holds({"pack_float_to_unorm4x8(float4(0, 0.5, 1, 2)) == 0xffff8000",
+             "pack_float_to_snorm4x8(float4(-2, -0.5, 0, 1)) == 0x7f00c081",
+             "pack_float_to_unorm2x16(float2(1, 0.25)) == 0x4000ffff",
+             "pack_float_to_snorm2x16(float2(-1, 1)) == 0x7fff8001",
              "all(unpack_snorm4x8_to_float(0x7f008180) == float4(-1, -1, 0, 1))",
-             "all(unpack_unorm2x16_to_float(0xffff0000) == float2(0, 1))", "pack_half_to_unorm565(half3(1, 0, 1)) == 0xf81f",
+             "all(unpack_unorm2x16_to_float(0xffff0000) == float2(0, 1))",
+             "pack_half_to_unorm565(half3(1, 0, 1)) == 0xf81f",
              "pack_float_to_srgb_unorm4x8(float4(0.5)) == 0x80bcbcbc"}),
   });
 }

@@ -87,7 +87,8 @@ Buffers dispatch(const Device& device, const Kernel& kernel, const std::string& 
   std::map<Binding, DevicePointer> memory;
   for (const auto& [binding, bytes] : buffers) {
     device.call("cuMemAlloc_v2", &memory[binding], std::max<size_t>(bytes.size(), 1));
-    if (!bytes.empty()) device.call("cuMemcpyHtoD_v2", memory[binding], static_cast<const void*>(bytes.data()), bytes.size());
+    if (!bytes.empty())
+      device.call("cuMemcpyHtoD_v2", memory[binding], static_cast<const void*>(bytes.data()), bytes.size());
   }
   launch(device, function, kernel, memory);
   for (auto& [binding, bytes] : buffers) {

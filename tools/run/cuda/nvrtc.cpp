@@ -26,7 +26,8 @@ std::vector<std::string> candidates() {
   std::vector<std::string> paths;
   for (const char* name : {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"}) {
     paths.emplace_back(name);
-    for (const fs::path& folder : toolkitFolders()) paths.insert(paths.end(), {folder / "lib64" / name, folder / "lib" / name});
+    for (const fs::path& folder : toolkitFolders())
+      paths.insert(paths.end(), {folder / "lib64" / name, folder / "lib" / name});
   }
   return paths;
 }
@@ -34,6 +35,12 @@ std::vector<std::string> candidates() {
 const cuda::Library& nvrtc() {
   static const cuda::Library library(candidates());
   return library;
+}
+
+bool hasCache() {
+  std::pair<int, int> version;
+  nvrtc().call("nvrtcVersion", &version.first, &version.second);
+  return version >= std::pair(12, 9);
 }
 
 std::string fetch(void* program, const char* getSize, const char* getBytes) {
@@ -49,7 +56,9 @@ std::string fetch(void* program, const char* getSize, const char* getBytes) {
 NvrtcResult compileWithNvrtc(const std::string& code, int architecture) {
   if (!nvrtc()) return {Status::Unavailable, "NVRTC was not found; set CUDA_HOME to the CUDA toolkit's folder"};
   const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
-  const std::array options = {target.c_str(), "--std=c++17"};
+  std::vector options = {target.c_str(), "--std=c++17"};
+  // The cache starts the driver in this process, and then no child of it could use the GPU.
+  if (hasCache()) options.push_back("--no-cache");
 
   void* program = nullptr;
   const char* const* none = nullptr;

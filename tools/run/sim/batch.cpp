@@ -56,9 +56,9 @@ std::string batchedText(const Unit& unit, size_t index, const Dialect& dialect) 
   // Kernels have C linkage, so a namespace does not keep their names apart.
   auto macros = unit.macros;
   macros[unit.function] = tagOf(index) + "kernel";
-  std::string text = fmt::format("namespace {} {{\n{}{}}}\n", tagOf(index), sharedScopeText(unit, outline, index, dialect),
-                                 unitText(unit, index, macros));
-  for (const auto& macro : macros) text += fmt::format("#undef {}\n", macro.first);
+  std::string text = fmt::format("namespace {} {{\n{}{}}}\n", tagOf(index),
+                                 sharedScopeText(unit, outline, index, dialect), unitText(unit, index, macros));
+  for (const auto& macro : macros) text += fmt::format("#undef {}\n", macro.first.substr(0, macro.first.find('(')));
   for (const std::string_view name : outline.macros()) text += fmt::format("#undef {}\n", name);
   return text;
 }

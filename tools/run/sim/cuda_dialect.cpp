@@ -32,7 +32,8 @@ std::map<std::string, std::string> architectureMacros(uint64_t seed) {
 
 Unit prepare(const Kernel& kernel, const Outline& outline) {
   checkLaunch(kernel, outline.function(kernel.reflection.function));
-  Unit unit{.code = kernel.code, .function = kernel.reflection.function, .macros = architectureMacros(kernel.job->seed)};
+  Unit unit{
+      .code = kernel.code, .function = kernel.reflection.function, .macros = architectureMacros(kernel.job->seed)};
   const auto& parameters = kernel.reflection.parameters;
   for (size_t index = 0; index < parameters.size(); ++index) {
     unit.arguments += fmt::format("{}::__sim::{}{{{}}}", index == 0 ? "" : ", ",

@@ -11,9 +11,11 @@ using shadeport::run::sim::Scheduler;
 using shadeport::run::sim::Thread;
 using shadeport::run::sim::Trail;
 
+Scheduler* shadeport::run::sim::active = nullptr;
+
 namespace {
 
-Scheduler& scheduler() { return Scheduler::current(); }
+Scheduler& scheduler() { return *shadeport::run::sim::active; }
 Trail& trail() { return scheduler().thread().trail; }
 
 Thread& waitAt(const ShadeportCall* call, Thread::State state, uint64_t value) {

@@ -19,7 +19,9 @@ bool hasAddressSpace(Tokens tokens) {
 
 bool isIndirect(Tokens type) { return contains(type, "&") || contains(type, "*"); }
 
-Tokens before(Tokens tokens, std::string_view text) { return {tokens.begin(), std::find(tokens.begin(), tokens.end(), text)}; }
+Tokens before(Tokens tokens, std::string_view text) {
+  return {tokens.begin(), std::find(tokens.begin(), tokens.end(), text)};
+}
 
 /// What C++ for OpenCL allows and Metal does not.
 void checkLanguage(const Outline& outline) {
@@ -33,7 +35,8 @@ void checkLanguage(const Outline& outline) {
   for (const Declaration& declaration : outline.declarations()) {
     const Token& name = declaration.name;
     if (declaration.kind == Declaration::Kind::Variable && !contains(declaration.specifiers, "constant")) {
-      throw Fault(fmt::format("program-scope variable '{}' must be in the constant address space", name.text), name.line);
+      throw Fault(fmt::format("program-scope variable '{}' must be in the constant address space", name.text),
+                  name.line);
     }
     if (declaration.kind == Declaration::Kind::Function && name == "main") {
       throw Fault("Metal allows no function named 'main'", name.line);
@@ -85,7 +88,8 @@ class Binder {
     const size_t width = name.ends_with('3') ? 3 : name.ends_with('2') ? 2 : 1;
     const std::string_view component = name.substr(0, name.size() - (width > 1));
     const bool isPosition = attribute.text.find("position_in") != std::string_view::npos ||
-                            attribute.text.ends_with("_per_grid") || attribute.text.ends_with("threads_per_threadgroup");
+                            attribute.text.ends_with("_per_grid") ||
+                            attribute.text.ends_with("threads_per_threadgroup");
     if ((component != "uint" && component != "ushort") || (width > 1 && !isPosition)) {
       throw Fault(fmt::format("[[{}]] cannot have type '{}'", attribute.text, textOf(type)), attribute.line);
     }
@@ -127,9 +131,11 @@ Unit prepare(const Kernel& kernel, const Outline& outline) {
   // Metal reserves these two. As macros for a keyword, they cannot be names here either.
   unit.macros = {{"vertex", "kernel"}, {"fragment", "kernel"}};
   if (usesSimdGroups(outline.tokens())) {
-    for (const char* keyword : {"for", "do", "while", "switch", "break"}) {
-      unit.macros[keyword] = fmt::format("SHADEPORT_{}", keyword);
-    }
+    unit.macros.insert({{"for(...)", "SHADEPORT_FOR(__VA_ARGS__)"},
+                        {"while(...)", "SHADEPORT_WHILE(__VA_ARGS__)"},
+                        {"switch(...)", "SHADEPORT_SWITCH(__VA_ARGS__)"},
+                        {"do", "SHADEPORT_DO"},
+                        {"break", "SHADEPORT_BREAK"}});
   }
   return unit;
 }

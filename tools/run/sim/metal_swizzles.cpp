@@ -14,7 +14,8 @@ std::string property(const std::vector<int>& components) {
   std::string reads;
   std::string writes;
   for (const int component : components) {
-    writes += fmt::format("e[{}] = value{};", component, components.size() > 1 ? fmt::format(".e[{}]", xyzw.size()) : "");
+    writes +=
+        fmt::format("e[{}] = value{};", component, components.size() > 1 ? fmt::format(".e[{}]", xyzw.size()) : "");
     reads += fmt::format(", e[{}]", component);
     xyzw += "xyzw"[component];
     rgba += "rgba"[component];
@@ -39,7 +40,8 @@ void appendExtensions(std::string& text, int width, std::vector<int>& components
 std::string metalSwizzles() {
   std::string text;
   for (int width = 2; width <= 4; ++width) {
-    text += fmt::format("template <class T, bool Packed>\nstruct Components<T, {0}, Packed> {{\n  SHADEPORT_STORAGE({0})\n", width);
+    text += fmt::format(
+        "template <class T, bool Packed>\nstruct Components<T, {0}, Packed> {{\n  SHADEPORT_STORAGE({0})\n", width);
     std::vector<int> components;
     appendExtensions(text, width, components);
     text += "};\n";

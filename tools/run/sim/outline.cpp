@@ -124,6 +124,7 @@ Outline::Outline(std::string_view code) {
     declarations_.push_back(readDeclaration(tokens().subspan(start, index + 1 - start)));
     start = index + 1;
   }
+  if (start < tokens_.size()) declarations_.push_back(readDeclaration(tokens().subspan(start)));
   closed_ = closed_ && depth == 0 && openConditions_ == 0;
 }
 
@@ -160,7 +161,9 @@ const Declaration& Outline::function(std::string_view name) const {
   throw Fault(fmt::format("the text has no function '{}', which its reflection names", name));
 }
 
-bool contains(Tokens tokens, std::string_view text) { return std::find(tokens.begin(), tokens.end(), text) != tokens.end(); }
+bool contains(Tokens tokens, std::string_view text) {
+  return std::find(tokens.begin(), tokens.end(), text) != tokens.end();
+}
 
 unsigned argumentOf(Tokens tokens, std::string_view name, unsigned otherwise) {
   const auto found = std::find(tokens.begin(), tokens.end(), name);

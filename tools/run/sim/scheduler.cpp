@@ -14,8 +14,6 @@ namespace {
 
 using State = Thread::State;
 
-Scheduler* active = nullptr;
-
 /// One for each thread of a group. They outlive a dispatch, because making them costs system calls.
 std::deque<Fiber>& fibers() {
   static std::deque<Fiber> pool;
@@ -31,7 +29,9 @@ std::string explainAccess(const void* address) {
 }
 
 // The signal comes from the kernel's own code, which holds no lock, so the handler may allocate.
-void onBadAccess(int /*signal*/, siginfo_t* info, void* /*context*/) { active->fail(Fault(explainAccess(info->si_addr))); }
+void onBadAccess(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  active->fail(Fault(explainAccess(info->si_addr)));
+}
 
 /// Turns a bad access into a fault of the running thread, for as long as it exists.
 class AccessWatch {
@@ -78,8 +78,6 @@ Scheduler::Scheduler(const Dispatch& dispatch)
     std::copy_n(dispatch.groupCount.begin(), 3, ids.groupCount);
   }
 }
-
-Scheduler& Scheduler::current() { return *active; }
 
 // A linear congruential generator's high bits: the standard engines are slow in an unoptimised build.
 uint32_t Scheduler::random() {

@@ -37,7 +37,6 @@ class Scheduler {
   void run();
 
   // The rest serves the running thread.
-  static Scheduler& current();
   const Dispatch& dispatch() const { return dispatch_; }
   Thread& thread() { return *running_; }
   Wave& wave() { return waves_[running_->ids.index / dispatch_.waveWidth]; }
@@ -61,5 +60,9 @@ class Scheduler {
   Thread* running_ = nullptr;
   std::optional<Fault> fault_;
 };
+
+/// The scheduler whose threads are running. It is defined with the host calls, which nothing else in the program
+/// refers to, so that the linker keeps them.
+extern Scheduler* active;
 
 }  // namespace shadeport::run::sim

@@ -27,7 +27,8 @@ void checkSharedMemory(const Entry& entry, const Dialect& dialect) {
   size_t size = 0;
   for (const std::span<std::byte> variable : entry.sharedVariables) size += variable.size();
   if (size > dialect.sharedMemoryLimit) {
-    throw Fault(fmt::format("the kernel has {} bytes of shared memory, and the limit is {}", size, dialect.sharedMemoryLimit));
+    throw Fault(
+        fmt::format("the kernel has {} bytes of shared memory, and the limit is {}", size, dialect.sharedMemoryLimit));
   }
 }
 
@@ -87,7 +88,8 @@ Plan makePlan(std::span<const Kernel> kernels, const Dialect& dialect, std::vect
   return plan;
 }
 
-std::vector<Outcome> buildAndRun(std::span<const Kernel> kernels, const Dialect& dialect, const std::filesystem::path& clang) {
+std::vector<Outcome> buildAndRun(std::span<const Kernel> kernels, const Dialect& dialect,
+                                 const std::filesystem::path& clang) {
   std::vector<Outcome> outcomes(kernels.size());
   Plan plan = makePlan(kernels, dialect, outcomes);
   if (plan.runs.empty()) return outcomes;
@@ -131,8 +133,12 @@ void checkGroupSize(const Reflection& reflection, uint64_t limit, std::string_vi
 
 }  // namespace sim
 
-std::vector<Outcome> simulateMetal(std::span<const Kernel> kernels) { return sim::simulate(kernels, sim::metalDialect()); }
+std::vector<Outcome> simulateMetal(std::span<const Kernel> kernels) {
+  return sim::simulate(kernels, sim::metalDialect());
+}
 
-std::vector<Outcome> simulateCuda(std::span<const Kernel> kernels) { return sim::simulate(kernels, sim::cudaDialect()); }
+std::vector<Outcome> simulateCuda(std::span<const Kernel> kernels) {
+  return sim::simulate(kernels, sim::cudaDialect());
+}
 
 }  // namespace shadeport::run

@@ -104,7 +104,9 @@ Toolchain::Toolchain(const fs::path& clang, const Dialect& dialect, const fs::pa
     complete = false;
   }
   if (complete) return;
-  const ProgramResult result = invoke({"-c", "-x", inputLanguage_, folder / dialect.prelude, "-o", precompiled_, "-Xclang",
+  // Included, the headers count as the system's, and may use C++ that a kernel may not.
+  std::ofstream(folder / "prelude") << "#include <" << dialect.prelude << ">\n";
+  const ProgramResult result = invoke({"-c", "-x", inputLanguage_, folder / "prelude", "-o", precompiled_, "-Xclang",
                                        "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-fpch-instantiate-templates"});
   if (!result.ok()) {
     throw std::runtime_error(fmt::format("{} cannot compile the simulator's headers; it needs clang 14 or later\n{}",

@@ -4,18 +4,18 @@
 namespace __cuda {
 
 // Each comes as C's `sinf` and `sin`, and as the C++ overload of `sin` for float.
-#define SHADEPORT_UNARY_AS(name, single, twice) \
+#define SHADEPORT_UNARY_AS(name, single, twice)    \
   inline float name##f(float x) { return single; } \
   inline float name(float x) { return single; }    \
   inline double name(double x) { return twice; }
 #define SHADEPORT_UNARY(name) SHADEPORT_UNARY_AS(name, __builtin_##name##f(x), __builtin_##name(x))
 #define SHADEPORT_DERIVED(name, inDouble) SHADEPORT_UNARY_AS(name, float(inDouble), inDouble)
-#define SHADEPORT_BINARY_WITH(name, Single, Twice)                               \
+#define SHADEPORT_BINARY_WITH(name, Single, Twice)                              \
   inline float name##f(float x, Single y) { return __builtin_##name##f(x, y); } \
   inline float name(float x, Single y) { return __builtin_##name##f(x, y); }    \
   inline double name(double x, Twice y) { return __builtin_##name(x, y); }
 #define SHADEPORT_BINARY(name) SHADEPORT_BINARY_WITH(name, float, double)
-#define SHADEPORT_CLASSIFY(name)                             \
+#define SHADEPORT_CLASSIFY(name)                            \
   inline bool name(float x) { return __builtin_##name(x); } \
   inline bool name(double x) { return __builtin_##name(x); }
 
@@ -50,19 +50,19 @@ inline void sincosf(float x, float* sine, float* cosine) { *sine = sinf(x), *cos
 inline float fdividef(float a, float b) { return a / b; }
 
 // Mixed signedness compares as unsigned.
-#define SHADEPORT_MIN_MAX_OF(Result, A, B)                                      \
-  inline Result min(A a, B b) { return Result(a) < Result(b) ? Result(a) : b; } \
-  inline Result max(A a, B b) { return Result(a) > Result(b) ? Result(a) : b; }
+#define SHADEPORT_MIN_MAX_OF(Result, A, B)                                              \
+  inline Result min(A a, B b) { return (Result)a < (Result)b ? (Result)a : (Result)b; } \
+  inline Result max(A a, B b) { return (Result)a > (Result)b ? (Result)a : (Result)b; }
 #define SHADEPORT_INTEGER(T)                               \
   SHADEPORT_MIN_MAX_OF(T, T, T)                            \
   SHADEPORT_MIN_MAX_OF(unsigned T, unsigned T, unsigned T) \
   SHADEPORT_MIN_MAX_OF(unsigned T, T, unsigned T)          \
   SHADEPORT_MIN_MAX_OF(unsigned T, unsigned T, T)          \
-  inline T abs(T x) { return x < 0 ? T(-(unsigned T)x) : x; }
+  inline T abs(T x) { return x < 0 ? (T)(0 - (unsigned T)x) : x; }
 SHADEPORT_INTEGER(int)
 SHADEPORT_INTEGER(long)
 SHADEPORT_INTEGER(long long)
-#define SHADEPORT_FLOAT_MIN_MAX(Result, A, B)                          \
+#define SHADEPORT_FLOAT_MIN_MAX(Result, A, B)                        \
   inline Result min(A a, B b) { return fmin(Result(a), Result(b)); } \
   inline Result max(A a, B b) { return fmax(Result(a), Result(b)); }
 SHADEPORT_FLOAT_MIN_MAX(float, float, float)
@@ -76,12 +76,12 @@ inline unsigned umin(unsigned a, unsigned b) { return min(a, b); }
 inline unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 
 // The simulator never fuses, so the intrinsics that round to nearest are the plain operators.
-#define SHADEPORT_ROUNDED(prefix, T)                                \
-  inline T prefix##add_rn(T a, T b) { return a + b; }               \
-  inline T prefix##sub_rn(T a, T b) { return a - b; }               \
-  inline T prefix##mul_rn(T a, T b) { return a * b; }               \
-  inline T prefix##div_rn(T a, T b) { return a / b; }               \
-  inline T prefix##rcp_rn(T x) { return 1 / x; }                    \
+#define SHADEPORT_ROUNDED(prefix, T)                  \
+  inline T prefix##add_rn(T a, T b) { return a + b; } \
+  inline T prefix##sub_rn(T a, T b) { return a - b; } \
+  inline T prefix##mul_rn(T a, T b) { return a * b; } \
+  inline T prefix##div_rn(T a, T b) { return a / b; } \
+  inline T prefix##rcp_rn(T x) { return 1 / x; }      \
   inline T prefix##sqrt_rn(T x) { return sqrt(x); }
 SHADEPORT_ROUNDED(__f, float)
 SHADEPORT_ROUNDED(__d, double)
@@ -108,13 +108,15 @@ inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 inline int __double2loint(double x) { return int(__double_as_longlong(x)); }
 inline int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32); }
-inline double __hiloint2double(int high, int low) { return __builtin_bit_cast(double, int2{low, high}); }
+inline double __hiloint2double(int high, int low) {
+  return __sim::fromBits<double>(__sim::toBits(high) << 32 | unsigned(low));
+}
 
 // These conversions saturate, and turn NaN into zero.
-#define SHADEPORT_TO_INTEGER(mode, rounding)                                                                     \
-  inline int __float2int_##mode(float x) {                                                                       \
-    return isnan(x) ? 0 : int(fmin(fmax(rounding(double(x)), -2147483648.0), 2147483647.0));                     \
-  }                                                                                                              \
+#define SHADEPORT_TO_INTEGER(mode, rounding)                                                 \
+  inline int __float2int_##mode(float x) {                                                   \
+    return isnan(x) ? 0 : int(fmin(fmax(rounding(double(x)), -2147483648.0), 2147483647.0)); \
+  }                                                                                          \
   inline unsigned __float2uint_##mode(float x) { return unsigned(fmin(fmax(rounding(double(x)), 0.0), 4294967295.0)); }
 SHADEPORT_TO_INTEGER(rn, rint)
 SHADEPORT_TO_INTEGER(rz, trunc)

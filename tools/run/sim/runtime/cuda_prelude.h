@@ -16,22 +16,33 @@
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
+namespace __sim {
+
+/// clang does not check the alignment in a trivial copy, so the over-aligned vectors end in one of these.
+struct CheckedCopy {
+  CheckedCopy() = default;
+  constexpr CheckedCopy(const CheckedCopy&) {}
+  constexpr CheckedCopy& operator=(const CheckedCopy&) { return *this; }
+};
+
+}  // namespace __sim
+
 // The types are global, so that argument-dependent lookup finds a kernel's own operators for them.
-#define SHADEPORT_VECTOR(name, alignment, parameters, values, ...) \
-  struct alignas(alignment) name {                                 \
-    __VA_ARGS__;                                                   \
-  };                                                               \
-  namespace __cuda {                                               \
-  using ::name;                                                    \
-  inline name make_##name parameters { return {values}; }          \
+#define SHADEPORT_VECTOR(name, T, alignment, extra, parameters, ...) \
+  struct alignas(alignment) name {                                   \
+    T __VA_ARGS__;                                                   \
+    extra                                                            \
+  };                                                                 \
+  namespace __cuda {                                                 \
+  using ::name;                                                      \
+  inline name make_##name parameters { return {__VA_ARGS__}; }       \
   }
-#define SHADEPORT_LIST(...) __VA_ARGS__
-#define SHADEPORT_VECTORS(name, T)                                                             \
-  SHADEPORT_VECTOR(name##1, sizeof(T), (T x), x, T x)                                          \
-  SHADEPORT_VECTOR(name##2, 2 * sizeof(T), (T x, T y), SHADEPORT_LIST(x, y), T x, y)           \
-  SHADEPORT_VECTOR(name##3, sizeof(T), (T x, T y, T z), SHADEPORT_LIST(x, y, z), T x, y, z)    \
-  SHADEPORT_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, (T x, T y, T z, T w),          \
-                   SHADEPORT_LIST(x, y, z, w), T x, y, z, w)
+#define SHADEPORT_CHECKED [[no_unique_address]] __sim::CheckedCopy __checked;
+#define SHADEPORT_VECTORS(name, T)                                                 \
+  SHADEPORT_VECTOR(name##1, T, sizeof(T), , (T x), x)                              \
+  SHADEPORT_VECTOR(name##2, T, 2 * sizeof(T), SHADEPORT_CHECKED, (T x, T y), x, y) \
+  SHADEPORT_VECTOR(name##3, T, sizeof(T), , (T x, T y, T z), x, y, z)              \
+  SHADEPORT_VECTOR(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16, SHADEPORT_CHECKED, (T x, T y, T z, T w), x, y, z, w)
 SHADEPORT_VECTORS(char, signed char)
 SHADEPORT_VECTORS(uchar, unsigned char)
 SHADEPORT_VECTORS(short, short)

@@ -59,25 +59,25 @@ inline void __threadfence_block() { shadeport_yield(); }
 inline void __threadfence() { shadeport_yield(); }
 inline void __threadfence_system() { shadeport_yield(); }
 
-#define SHADEPORT_ATOMIC(name, T, ...)                                                                 \
-  inline T name(T* address, T value, SHADEPORT_LINE) {                                                 \
+#define SHADEPORT_ATOMIC(name, T, ...)                                                                  \
+  inline T name(T* address, T value, SHADEPORT_LINE) {                                                  \
     return __sim::updateAtomically(SHADEPORT_CALL(#name), address, [=](T old) { return __VA_ARGS__; }); \
   }
-#define SHADEPORT_COMPARE_AND_SWAP(T)                                         \
-  inline T atomicCAS(T* address, T expected, T value, SHADEPORT_LINE) {       \
-    return __sim::updateAtomically(SHADEPORT_CALL("atomicCAS"), address,      \
+#define SHADEPORT_COMPARE_AND_SWAP(T)                                                     \
+  inline T atomicCAS(T* address, T expected, T value, SHADEPORT_LINE) {                   \
+    return __sim::updateAtomically(SHADEPORT_CALL("atomicCAS"), address,                  \
                                    [=](T old) { return old == expected ? value : old; }); \
   }
 #define SHADEPORT_ATOMIC_ORDER_AND_BITS(T)        \
   SHADEPORT_ATOMIC(atomicMin, T, min(old, value)) \
   SHADEPORT_ATOMIC(atomicMax, T, max(old, value)) \
-  SHADEPORT_ATOMIC(atomicAnd, T, old & value)     \
+  SHADEPORT_ATOMIC(atomicAnd, T, old& value)      \
   SHADEPORT_ATOMIC(atomicOr, T, old | value)      \
   SHADEPORT_ATOMIC(atomicXor, T, old ^ value)
-#define SHADEPORT_INTEGER_ATOMICS(T)                              \
-  SHADEPORT_ATOMIC_ORDER_AND_BITS(T)                              \
-  SHADEPORT_ATOMIC(atomicAdd, T, __sim::wrappingAdd(old, value))  \
-  SHADEPORT_ATOMIC(atomicExch, T, value)                          \
+#define SHADEPORT_INTEGER_ATOMICS(T)                             \
+  SHADEPORT_ATOMIC_ORDER_AND_BITS(T)                             \
+  SHADEPORT_ATOMIC(atomicAdd, T, __sim::wrappingAdd(old, value)) \
+  SHADEPORT_ATOMIC(atomicExch, T, value)                         \
   SHADEPORT_COMPARE_AND_SWAP(T)
 SHADEPORT_INTEGER_ATOMICS(int)
 SHADEPORT_INTEGER_ATOMICS(unsigned)
@@ -111,9 +111,9 @@ inline int __uni_sync(unsigned mask, int vote, SHADEPORT_LINE) {
   return meeting->votes == 0 || meeting->votes == meeting->lanes;
 }
 
-#define SHADEPORT_SHUFFLE(name, kind, T, Operand)                                                          \
-  inline T name(unsigned mask, T value, Operand operand, int width = 32, SHADEPORT_LINE) {                 \
-    return __sim::fromBits<T>(                                                                             \
+#define SHADEPORT_SHUFFLE(name, kind, T, Operand)                                                                 \
+  inline T name(unsigned mask, T value, Operand operand, int width = 32, SHADEPORT_LINE) {                        \
+    return __sim::fromBits<T>(                                                                                    \
         __sim::shuffle(SHADEPORT_CALL(#name), __sim::Shuffle::kind, mask, __sim::toBits(value), operand, width)); \
   }
 #define SHADEPORT_EXCHANGES(T)                                                                     \
@@ -151,7 +151,7 @@ SHADEPORT_REDUCE(__reduce_max_sync, int, max(a, b))
 SHADEPORT_REDUCE(__reduce_add_sync, unsigned, a + b)
 SHADEPORT_REDUCE(__reduce_min_sync, unsigned, min(a, b))
 SHADEPORT_REDUCE(__reduce_max_sync, unsigned, max(a, b))
-SHADEPORT_REDUCE(__reduce_and_sync, unsigned, a & b)
+SHADEPORT_REDUCE(__reduce_and_sync, unsigned, a& b)
 SHADEPORT_REDUCE(__reduce_or_sync, unsigned, a | b)
 SHADEPORT_REDUCE(__reduce_xor_sync, unsigned, a ^ b)
 

@@ -26,21 +26,21 @@ class Statement {
 
 // Each is one statement that a following `else` cannot attach to, and a loop still starts with a loop for the sake of
 // `#pragma unroll`. `while` cannot declare anything, since it also ends a `do`, so its exits are reported one by one.
-#define SHADEPORT_for(...)                            \
-  for (::__sim::Statement __loop; __loop.once();)     \
-    for (__VA_ARGS__)                                 \
-      if (__loop.nextTurn()) {                        \
+#define SHADEPORT_FOR(...)                        \
+  for (::__sim::Statement __loop; __loop.once();) \
+    for (__VA_ARGS__)                             \
+      if (__loop.nextTurn()) {                    \
       } else
-#define SHADEPORT_do                                  \
+#define SHADEPORT_DO                                  \
   for (bool __once = true; __once; __once = false) do \
       if (__loop.nextTurn()) {                        \
       } else
-#define SHADEPORT_while(...) while (shadeport_reach_while(), (__VA_ARGS__) || shadeport_leave_while())
-#define SHADEPORT_switch(...)               \
-  if (::__sim::Statement __switch{}) {      \
-  } else                                    \
+#define SHADEPORT_WHILE(...) while (shadeport_reach_while(), (__VA_ARGS__) || shadeport_leave_while())
+#define SHADEPORT_SWITCH(...)          \
+  if (::__sim::Statement __switch{}) { \
+  } else                               \
     switch (__VA_ARGS__)
-#define SHADEPORT_break            \
-  if (shadeport_leave_while()) {   \
-  } else                           \
+#define SHADEPORT_BREAK          \
+  if (shadeport_leave_while()) { \
+  } else                         \
     break

@@ -48,42 +48,41 @@ T rotateLeft(T x, T amount) {
 
 }  // namespace __sim
 
-#define SHADEPORT_WIDEN_FIELDS(N, T)                                                          \
-  SHADEPORT_WIDEN(N, T, extract_bits, (T##N x, uint offset, uint bits, SHADEPORT_LINE),       \
-                  (x.e[i], offset, bits, line))                                               \
-  SHADEPORT_WIDEN(N, T, insert_bits, (T##N x, T##N y, uint offset, uint bits, SHADEPORT_LINE), \
+#define SHADEPORT_WIDEN_FIELDS(N, T)                                                                                  \
+  SHADEPORT_WIDEN(N, T, extract_bits, (T##N x, uint offset, uint bits, SHADEPORT_LINE), (x.e[i], offset, bits, line)) \
+  SHADEPORT_WIDEN(N, T, insert_bits, (T##N x, T##N y, uint offset, uint bits, SHADEPORT_LINE),                        \
                   (x.e[i], y.e[i], offset, bits, line))
 
-#define SHADEPORT_INTEGER(T)                                                                                \
-  SHADEPORT_MAP1(T, T, abs, x < 0 ? -__sim::Wide(x) : x)                                                    \
-  SHADEPORT_MAP2(T, T, min, x < y ? x : y)                                                                  \
-  SHADEPORT_MAP2(T, T, max, x > y ? x : y)                                                                  \
-  SHADEPORT_MAP3(T, clamp, min(max(x, y), z))                                                               \
-  SHADEPORT_OF_THREE(T, min, max, median)                                                                   \
-  SHADEPORT_MAP2(T, T, addsat, __sim::saturated<T>(__sim::Wide(x) + y))                                     \
-  SHADEPORT_MAP2(T, T, subsat, __sim::saturated<T>(__sim::Wide(x) - y))                                     \
-  SHADEPORT_MAP2(T, T, hadd, (__sim::Wide(x) + y) >> 1)                                                     \
-  SHADEPORT_MAP2(T, T, rhadd, (__sim::Wide(x) + y + 1) >> 1)                                                \
-  SHADEPORT_MAP2(T, T, mulhi, __sim::highProduct(x, y))                                                     \
-  SHADEPORT_MAP3(T, madhi, __sim::wrappingAdd(mulhi(x, y), z))                                              \
-  SHADEPORT_MAP2(T, T, rotate, __sim::rotateLeft(x, y))                                                     \
-  SHADEPORT_MAP1(T, T, popcount, __builtin_popcountl(__sim::toBits(x)))                                     \
-  SHADEPORT_MAP1(T, T, clz, x ? __builtin_clzl(__sim::toBits(x)) - 64 + __sim::kBits<T> : __sim::kBits<T>)  \
-  SHADEPORT_MAP1(T, T, ctz, x ? __builtin_ctzl(x) : __sim::kBits<T>)                                        \
-  SHADEPORT_MAP1(T, T, reverse_bits, __builtin_bitreverse64(x) >> (64 - __sim::kBits<T>))                   \
-  inline T extract_bits(T x, uint offset, uint bits, SHADEPORT_LINE) {                                      \
-    return __sim::extractBits(SHADEPORT_CALL("extract_bits"), x, offset, bits);                             \
-  }                                                                                                         \
-  inline T insert_bits(T base, T insert, uint offset, uint bits, SHADEPORT_LINE) {                          \
-    return __sim::insertBits(SHADEPORT_CALL("insert_bits"), base, insert, offset, bits);                    \
-  }                                                                                                         \
+#define SHADEPORT_INTEGER(T)                                                                               \
+  SHADEPORT_MAP1(T, T, abs, x < 0 ? -__sim::Wide(x) : x)                                                   \
+  SHADEPORT_MAP2(T, T, min, x < y ? x : y)                                                                 \
+  SHADEPORT_MAP2(T, T, max, x > y ? x : y)                                                                 \
+  SHADEPORT_MAP3(T, clamp, min(max(x, y), z))                                                              \
+  SHADEPORT_OF_THREE(T, min, max, median)                                                                  \
+  SHADEPORT_MAP2(T, T, addsat, __sim::saturated<T>(__sim::Wide(x) + y))                                    \
+  SHADEPORT_MAP2(T, T, subsat, __sim::saturated<T>(__sim::Wide(x) - y))                                    \
+  SHADEPORT_MAP2(T, T, hadd, (__sim::Wide(x) + y) >> 1)                                                    \
+  SHADEPORT_MAP2(T, T, rhadd, (__sim::Wide(x) + y + 1) >> 1)                                               \
+  SHADEPORT_MAP2(T, T, mulhi, __sim::highProduct(x, y))                                                    \
+  SHADEPORT_MAP3(T, madhi, __sim::wrappingAdd(mulhi(x, y), z))                                             \
+  SHADEPORT_MAP2(T, T, rotate, __sim::rotateLeft(x, y))                                                    \
+  SHADEPORT_MAP1(T, T, popcount, __builtin_popcountl(__sim::toBits(x)))                                    \
+  SHADEPORT_MAP1(T, T, clz, x ? __builtin_clzl(__sim::toBits(x)) - 64 + __sim::kBits<T> : __sim::kBits<T>) \
+  SHADEPORT_MAP1(T, T, ctz, x ? __builtin_ctzl(x) : __sim::kBits<T>)                                       \
+  SHADEPORT_MAP1(T, T, reverse_bits, __builtin_bitreverse64(x) >> (64 - __sim::kBits<T>))                  \
+  inline T extract_bits(T x, uint offset, uint bits, SHADEPORT_LINE) {                                     \
+    return __sim::extractBits(SHADEPORT_CALL("extract_bits"), x, offset, bits);                            \
+  }                                                                                                        \
+  inline T insert_bits(T base, T insert, uint offset, uint bits, SHADEPORT_LINE) {                         \
+    return __sim::insertBits(SHADEPORT_CALL("insert_bits"), base, insert, offset, bits);                   \
+  }                                                                                                        \
   SHADEPORT_WIDTHS(SHADEPORT_WIDEN_FIELDS, T)
-#define SHADEPORT_ABSDIFF(T)                                                \
-  SHADEPORT_MAP2(T, u##T, absdiff, __sim::Wide(max(x, y)) - min(x, y))      \
+#define SHADEPORT_ABSDIFF(T)                                           \
+  SHADEPORT_MAP2(T, u##T, absdiff, __sim::Wide(max(x, y)) - min(x, y)) \
   SHADEPORT_MAP2(u##T, u##T, absdiff, max(x, y) - min(x, y))
-#define SHADEPORT_32_BIT(T)                                \
-  SHADEPORT_MAP2(T, T, mul24, uint(x) * uint(y))           \
-  SHADEPORT_MAP3(T, mad24, uint(x) * uint(y) + uint(z))    \
+#define SHADEPORT_32_BIT(T)                             \
+  SHADEPORT_MAP2(T, T, mul24, uint(x) * uint(y))        \
+  SHADEPORT_MAP3(T, mad24, uint(x) * uint(y) + uint(z)) \
   SHADEPORT_MAP3(T, madsat, __sim::saturated<T>(__sim::Wide(x) * y + z))
 
 namespace metal {

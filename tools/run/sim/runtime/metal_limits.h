@@ -54,7 +54,7 @@ struct numeric_limits;
     static constexpr T epsilon() { return step; }                           \
     static constexpr T infinity() { return endless; }                       \
   };
-#define SHADEPORT_INTEGER_LIMITS(T, prefix)                            \
+#define SHADEPORT_INTEGER_LIMITS(T, prefix)                           \
   SHADEPORT_LIMITS(T, prefix##_MIN, prefix##_MIN, prefix##_MAX, 0, 0) \
   SHADEPORT_LIMITS(u##T, 0, 0, U##prefix##_MAX, 0, 0)
 SHADEPORT_LIMITS(float, FLT_MIN, -FLT_MAX, FLT_MAX, FLT_EPSILON, HUGE_VALF)

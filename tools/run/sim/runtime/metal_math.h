@@ -12,8 +12,7 @@
 #define SHADEPORT_WIDEN1(N, T, R, name) SHADEPORT_WIDEN(N, R, name, (T##N x), (x.e[i]))
 #define SHADEPORT_WIDEN2(N, T, U, R, name) SHADEPORT_WIDEN(N, R, name, (T##N x, U##N y), (x.e[i], y.e[i]))
 #define SHADEPORT_WIDEN3(N, T, U, name) SHADEPORT_WIDEN(N, T, name, (T##N x, T##N y, U##N z), (x.e[i], y.e[i], z.e[i]))
-#define SHADEPORT_WIDEN_OUT(N, T, U, name) \
-  SHADEPORT_WIDEN(N, T, name, (T##N x, thread U##N & out), (x.e[i], out.e[i]))
+#define SHADEPORT_WIDEN_OUT(N, T, U, name) SHADEPORT_WIDEN(N, T, name, (T##N x, thread U##N & out), (x.e[i], out.e[i]))
 #define SHADEPORT_MAP1(T, R, name, ...)         \
   inline R name(T x) { return R(__VA_ARGS__); } \
   SHADEPORT_WIDTHS(SHADEPORT_WIDEN1, T, R, name)
@@ -23,8 +22,8 @@
 #define SHADEPORT_MAP3(T, name, ...)                      \
   inline T name(T x, T y, T z) { return T(__VA_ARGS__); } \
   SHADEPORT_WIDTHS(SHADEPORT_WIDEN3, T, T, name)
-#define SHADEPORT_MAP_OUT(T, U, name, ...)                     \
-  inline T name(T x, thread U& out) { return T(__VA_ARGS__); } \
+#define SHADEPORT_MAP_OUT(T, U, name, ...)                       \
+  inline T name(T x, thread U& out) { return T((__VA_ARGS__)); } \
   SHADEPORT_WIDTHS(SHADEPORT_WIDEN_OUT, T, U, name)
 
 #define SHADEPORT_LIBM1(T, name) SHADEPORT_MAP1(T, T, name, __builtin_##name##f(x))
@@ -96,35 +95,35 @@ inline float hermite(float t) { return t * t * (3 - 2 * t); }
 // clang-format on
 
 // The geometric functions have no scalar forms. Unlike GLSL's, Metal's `reflect` is specified to normalise `n`.
-#define SHADEPORT_DOT(N, T)                                  \
-  inline T dot(T##N a, T##N b) {                             \
-    T sum = a.e[0] * b.e[0];                                 \
-    for (int i = 1; i < N; ++i) sum += a.e[i] * b.e[i];      \
-    return sum;                                              \
-  }                                                          \
-  inline T length_squared(T##N a) { return dot(a, a); }      \
-  inline T distance_squared(T##N a, T##N b) { return dot(a - b, a - b); }                  \
+#define SHADEPORT_DOT(N, T)                                                                           \
+  inline T dot(T##N a, T##N b) {                                                                      \
+    T sum = a.e[0] * b.e[0];                                                                          \
+    for (int i = 1; i < N; ++i) sum += a.e[i] * b.e[i];                                               \
+    return sum;                                                                                       \
+  }                                                                                                   \
+  inline T length_squared(T##N a) { return dot(a, a); }                                               \
+  inline T distance_squared(T##N a, T##N b) { return dot(a - b, a - b); }                             \
   inline T##N faceforward(T##N n, T##N i, T##N reference) { return dot(reference, i) < 0 ? +n : -n; } \
-  inline T##N reflect(T##N i, T##N n) { return i - 2 * dot(n, i) / dot(n, n) * n; }                    \
-  inline T##N refract(T##N i, T##N n, T eta) {                                             \
-    const T k = 1 - eta * eta * (1 - dot(n, i) * dot(n, i));                               \
-    return k < 0 ? T##N(0) : eta * i - (eta * dot(n, i) + sqrt(k)) * n;                    \
+  inline T##N reflect(T##N i, T##N n) { return i - 2 * dot(n, i) / dot(n, n) * n; }                   \
+  inline T##N refract(T##N i, T##N n, T eta) {                                                        \
+    const T k = 1 - eta * eta * (1 - dot(n, i) * dot(n, i));                                          \
+    return k < 0 ? T##N(0) : eta * i - (eta * dot(n, i) + sqrt(k)) * n;                               \
   }
 #define SHADEPORT_LENGTH(N, T)                                \
   inline T length(T##N a) { return sqrt(dot(a, a)); }         \
   inline T distance(T##N a, T##N b) { return length(a - b); } \
   inline T##N normalize(T##N a) { return a / length(a); }
 
-#define SHADEPORT_SELECT(T)                                 \
+#define SHADEPORT_SELECT(T)                               \
   inline T select(T x, T y, bool z) { return z ? y : x; } \
   SHADEPORT_WIDTHS(SHADEPORT_WIDEN3, T, bool, select)
-#define SHADEPORT_ALL_ANY(N, unused)          \
-  inline bool any(bool##N x) {                \
-    for (int i = 0; i < N; ++i) {             \
-      if (x.e[i]) return true;                \
-    }                                         \
-    return false;                             \
-  }                                           \
+#define SHADEPORT_ALL_ANY(N, unused) \
+  inline bool any(bool##N x) {       \
+    for (int i = 0; i < N; ++i) {    \
+      if (x.e[i]) return true;       \
+    }                                \
+    return false;                    \
+  }                                  \
   inline bool all(bool##N x) { return !any(!x); }
 
 namespace metal {

@@ -87,7 +87,7 @@ T determinant(matrix<T, N, N> m) {
   }
 }
 
-#define SHADEPORT_MATRICES(C, T)     \
+#define SHADEPORT_MATRICES(C, T)    \
   using T##C##x2 = matrix<T, C, 2>; \
   using T##C##x3 = matrix<T, C, 3>; \
   using T##C##x4 = matrix<T, C, 4>;

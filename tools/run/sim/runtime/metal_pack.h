@@ -45,7 +45,7 @@ inline float4 fromSrgb(float4 c) {
 
 }  // namespace __sim
 
-#define SHADEPORT_PACK(T, N, Word, format, ...)                                                              \
+#define SHADEPORT_PACK(T, N, Word, format, ...)                                                            \
   inline Word pack_##T##_to_##format(T##N x) { return __sim::Normalised<__VA_ARGS__>::pack(float##N(x)); } \
   inline T##N unpack_##format##_to_##T(Word x) { return T##N(__sim::Normalised<__VA_ARGS__>::unpack(x)); }
 #define SHADEPORT_PACKS(T)                                                                                     \

@@ -72,74 +72,74 @@ class Vote {
 }  // namespace __sim
 
 // The expression may use `peers` and `x`, one component of the data.
-#define SHADEPORT_EXCHANGE(name, width, parameters, uniform, ...)                  \
-  template <class T, __sim::If<__sim::kExchangeable<T>> = 0>                       \
-  T name parameters {                                                              \
-    const auto call = SHADEPORT_CALL(#name);                                       \
-    const auto exchange = [&](auto x) {                                            \
-      using Scalar = decltype(__sim::Copy() = x);                                  \
-      const __sim::Peers peers(call, width, __sim::toBits(x), uniform);            \
-      return Scalar(__VA_ARGS__);                                                  \
-    };                                                                             \
-    return __sim::eachComponent(exchange, data);                                   \
+#define SHADEPORT_EXCHANGE(name, width, parameters, uniform, ...)       \
+  template <class T, __sim::If<__sim::kExchangeable<T>> = 0>            \
+  T name parameters {                                                   \
+    const auto call = SHADEPORT_CALL(#name);                            \
+    const auto exchange = [&](auto x) {                                 \
+      using Scalar = decltype(__sim::Copy() = x);                       \
+      const __sim::Peers peers(call, width, __sim::toBits(x), uniform); \
+      return Scalar(__VA_ARGS__);                                       \
+    };                                                                  \
+    return __sim::eachComponent(exchange, data);                        \
   }
-#define SHADEPORT_SHUFFLE(name, width, uniform, source)                                  \
+#define SHADEPORT_SHUFFLE(name, width, uniform, source)                              \
   SHADEPORT_EXCHANGE(name, width, (T data, ushort operand, SHADEPORT_LINE), uniform, \
                      __sim::fromBits<Scalar>(peers.read(source)))
 // Combines the active lanes below `end`; `identity` is the result when there is none.
-#define SHADEPORT_FOLD(name, width, end, identity, ...)                                                     \
-  SHADEPORT_EXCHANGE(name, width, (T data, SHADEPORT_LINE), 0,                                              \
-                     peers.lanes & __sim::lowBits(end)                                                      \
+#define SHADEPORT_FOLD(name, width, end, identity, ...)                                                           \
+  SHADEPORT_EXCHANGE(name, width, (T data, SHADEPORT_LINE), 0,                                                    \
+                     peers.lanes& __sim::lowBits(end)                                                             \
                          ? __sim::fold<Scalar>(peers.meeting, (peers.lanes & __sim::lowBits(end)) << peers.first, \
-                                               [](Scalar a, Scalar b) { return Scalar(__VA_ARGS__); })      \
+                                               [](Scalar a, Scalar b) { return Scalar(__VA_ARGS__); })            \
                          : Scalar(identity))
 #define SHADEPORT_SCANS(group, operation, width, identity, ...)                                      \
   SHADEPORT_FOLD(group##_##operation, width, 64, identity, __VA_ARGS__)                              \
   SHADEPORT_FOLD(group##_prefix_inclusive_##operation, width, peers.lane + 1, identity, __VA_ARGS__) \
   SHADEPORT_FOLD(group##_prefix_exclusive_##operation, width, peers.lane, identity, __VA_ARGS__)
 // Shifts each run of `modulo` lanes by `delta`, and takes what runs off its end from `filling`.
-#define SHADEPORT_FILL(name, width, sign)                                                            \
-  template <class T, __sim::If<__sim::kExchangeable<T>> = 0>                                         \
-  T name(T data, T filling, ushort delta, ushort modulo = width, SHADEPORT_LINE) {                   \
-    const auto call = SHADEPORT_CALL(#name);                                                         \
-    const auto exchange = [&](auto x, auto fill) {                                                   \
-      const uint lane = shadeport_ids()->lane % width, moved = lane % modulo sign delta;             \
-      const uint source = lane - lane % modulo + moved % modulo;                                     \
-      const uint own = __sim::Peers(call, width, __sim::toBits(x), delta).read(source);              \
-      const uint other = __sim::Peers(call, width, __sim::toBits(fill), modulo).read(source);        \
-      return __sim::fromBits<decltype(__sim::Copy() = x)>(moved < modulo ? own : other);             \
-    };                                                                                               \
-    return __sim::eachComponent(exchange, data, filling);                                            \
+#define SHADEPORT_FILL(name, width, sign)                                                     \
+  template <class T, __sim::If<__sim::kExchangeable<T>> = 0>                                  \
+  T name(T data, T filling, ushort delta, ushort modulo = width, SHADEPORT_LINE) {            \
+    const auto call = SHADEPORT_CALL(#name);                                                  \
+    const auto exchange = [&](auto x, auto fill) {                                            \
+      const uint lane = shadeport_ids()->lane % width, moved = lane % modulo sign delta;      \
+      const uint source = lane - lane % modulo + moved % modulo;                              \
+      const uint own = __sim::Peers(call, width, __sim::toBits(x), delta).read(source);       \
+      const uint other = __sim::Peers(call, width, __sim::toBits(fill), modulo).read(source); \
+      return __sim::fromBits<decltype(__sim::Copy() = x)>(moved < modulo ? own : other);      \
+    };                                                                                        \
+    return __sim::eachComponent(exchange, data, filling);                                     \
   }
-#define SHADEPORT_VOTE(Result, name, width, parameters, vote, ...)  \
-  inline Result name parameters {                                   \
-    const __sim::Peers peers(SHADEPORT_CALL(#name), width, vote);   \
-    return __VA_ARGS__;                                             \
+#define SHADEPORT_VOTE(Result, name, width, parameters, vote, ...) \
+  inline Result name parameters {                                  \
+    const __sim::Peers peers(SHADEPORT_CALL(#name), width, vote);  \
+    return __VA_ARGS__;                                            \
   }
 
-#define SHADEPORT_GROUP(group, W)                                                                                   \
-  SHADEPORT_VOTE(bool, group##_all, W, (bool vote, SHADEPORT_LINE), vote, peers.votes() == peers.lanes)             \
-  SHADEPORT_VOTE(bool, group##_any, W, (bool vote, SHADEPORT_LINE), vote, peers.votes() != 0)                       \
-  SHADEPORT_VOTE(bool, group##_is_first, W, (SHADEPORT_LINE), 0, peers.lane == __sim::lowest(peers.lanes))          \
+#define SHADEPORT_GROUP(group, W)                                                                                     \
+  SHADEPORT_VOTE(bool, group##_all, W, (bool vote, SHADEPORT_LINE), vote, peers.votes() == peers.lanes)               \
+  SHADEPORT_VOTE(bool, group##_any, W, (bool vote, SHADEPORT_LINE), vote, peers.votes() != 0)                         \
+  SHADEPORT_VOTE(bool, group##_is_first, W, (SHADEPORT_LINE), 0, peers.lane == __sim::lowest(peers.lanes))            \
   SHADEPORT_VOTE(group##_vote, group##_ballot, W, (bool vote, SHADEPORT_LINE), vote, group##_vote::of(peers.votes())) \
-  SHADEPORT_VOTE(group##_vote, group##_active_threads_mask, W, (SHADEPORT_LINE), 0, group##_vote::of(peers.lanes))  \
-  SHADEPORT_EXCHANGE(group##_broadcast_first, W, (T data, SHADEPORT_LINE), 0,                                       \
-                     __sim::fromBits<Scalar>(peers.read(__sim::lowest(peers.lanes))))                               \
-  SHADEPORT_SHUFFLE(group##_broadcast, W, operand, operand)                                                         \
-  SHADEPORT_SHUFFLE(group##_shuffle, W, 0, operand)                                                                 \
-  SHADEPORT_SHUFFLE(group##_shuffle_xor, W, operand, peers.lane ^ operand)                                          \
-  SHADEPORT_SHUFFLE(group##_shuffle_up, W, operand, peers.lane >= operand ? peers.lane - operand : peers.lane)      \
-  SHADEPORT_SHUFFLE(group##_shuffle_down, W, operand, peers.lane + operand < W ? peers.lane + operand : peers.lane) \
-  SHADEPORT_SHUFFLE(group##_shuffle_rotate_up, W, operand, (peers.lane - operand) % W)                              \
-  SHADEPORT_SHUFFLE(group##_shuffle_rotate_down, W, operand, (peers.lane + operand) % W)                            \
-  SHADEPORT_FILL(group##_shuffle_and_fill_up, W, -)                                                                 \
-  SHADEPORT_FILL(group##_shuffle_and_fill_down, W, +)                                                               \
-  SHADEPORT_SCANS(group, sum, W, 0, __sim::wrappingAdd(a, b))                                                       \
-  SHADEPORT_SCANS(group, product, W, 1, __sim::wrappingMultiply(a, b))                                              \
-  SHADEPORT_FOLD(group##_min, W, 64, 0, min(a, b))                                                                  \
-  SHADEPORT_FOLD(group##_max, W, 64, 0, max(a, b))                                                                  \
-  SHADEPORT_FOLD(group##_and, W, 64, 0, a & b)                                                                      \
-  SHADEPORT_FOLD(group##_or, W, 64, 0, a | b)                                                                       \
+  SHADEPORT_VOTE(group##_vote, group##_active_threads_mask, W, (SHADEPORT_LINE), 0, group##_vote::of(peers.lanes))    \
+  SHADEPORT_EXCHANGE(group##_broadcast_first, W, (T data, SHADEPORT_LINE), 0,                                         \
+                     __sim::fromBits<Scalar>(peers.read(__sim::lowest(peers.lanes))))                                 \
+  SHADEPORT_SHUFFLE(group##_broadcast, W, operand, operand)                                                           \
+  SHADEPORT_SHUFFLE(group##_shuffle, W, 0, operand)                                                                   \
+  SHADEPORT_SHUFFLE(group##_shuffle_xor, W, operand, peers.lane ^ operand)                                            \
+  SHADEPORT_SHUFFLE(group##_shuffle_up, W, operand, peers.lane >= operand ? peers.lane - operand : peers.lane)        \
+  SHADEPORT_SHUFFLE(group##_shuffle_down, W, operand, peers.lane + operand < W ? peers.lane + operand : peers.lane)   \
+  SHADEPORT_SHUFFLE(group##_shuffle_rotate_up, W, operand, (peers.lane - operand) % W)                                \
+  SHADEPORT_SHUFFLE(group##_shuffle_rotate_down, W, operand, (peers.lane + operand) % W)                              \
+  SHADEPORT_FILL(group##_shuffle_and_fill_up, W, -)                                                                   \
+  SHADEPORT_FILL(group##_shuffle_and_fill_down, W, +)                                                                 \
+  SHADEPORT_SCANS(group, sum, W, 0, __sim::wrappingAdd(a, b))                                                         \
+  SHADEPORT_SCANS(group, product, W, 1, __sim::wrappingMultiply(a, b))                                                \
+  SHADEPORT_FOLD(group##_min, W, 64, 0, min(a, b))                                                                    \
+  SHADEPORT_FOLD(group##_max, W, 64, 0, max(a, b))                                                                    \
+  SHADEPORT_FOLD(group##_and, W, 64, 0, a& b)                                                                         \
+  SHADEPORT_FOLD(group##_or, W, 64, 0, a | b)                                                                         \
   SHADEPORT_FOLD(group##_xor, W, 64, 0, a ^ b)
 
 namespace metal {

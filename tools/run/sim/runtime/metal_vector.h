@@ -17,15 +17,15 @@ inline void checkIndex(unsigned long index, unsigned long size, ShadeportText co
 template <class T, int N, bool Packed>
 struct Components;
 
-#define SHADEPORT_STORAGE(N) \
+#define SHADEPORT_STORAGE(N)                              \
   static constexpr int kSlots = Packed || N != 3 ? N : 4; \
   alignas(Packed ? sizeof(T) : kSlots * sizeof(T)) T e[kSlots];
-#define SHADEPORT_READABLE(xyzw, rgba, N, ...)                        \
+#define SHADEPORT_READABLE(xyzw, rgba, N, ...)                              \
   const Element<T, N> get_##xyzw() const volatile { return {__VA_ARGS__}; } \
   __declspec(property(get = get_##xyzw)) Element<T, N> xyzw, rgba;
-#define SHADEPORT_WRITABLE(xyzw, rgba, N, assignments, ...)           \
+#define SHADEPORT_WRITABLE(xyzw, rgba, N, assignments, ...)                 \
   const Element<T, N> get_##xyzw() const volatile { return {__VA_ARGS__}; } \
-  void put_##xyzw(Element<T, N> value) volatile { assignments; }      \
+  void put_##xyzw(Element<T, N> value) volatile { assignments; }            \
   __declspec(property(get = get_##xyzw, put = put_##xyzw)) Element<T, N> xyzw, rgba;
 
 template <class T, int N>
@@ -48,21 +48,23 @@ constexpr int kWidth = __is_arithmetic(Argument) || __is_enum(Argument) ? 1 : 10
 template <class T, int N, bool Packed>
 constexpr int kWidth<T, Vector<T, N, Packed>> = N;
 
-#define SHADEPORT_EACH(Result, ...)                         \
-  Result result{};                                          \
-  for (int i = 0; i < N; ++i) result.e[i] = (__VA_ARGS__);  \
+#define SHADEPORT_EACH(Result, ...)                        \
+  Result result{};                                         \
+  for (int i = 0; i < N; ++i) result.e[i] = (__VA_ARGS__); \
   return result;
 // The operators belong to the plain vector and take it by value, so that scalars and packed vectors convert.
 #define SHADEPORT_OPERATOR(Result, op) \
   friend constexpr Result operator op(Plain a, Plain b) { SHADEPORT_EACH(Result, a.e[i] op b.e[i]) }
-#define SHADEPORT_SHIFT(op)                                                                      \
+#define SHADEPORT_SHIFT(op)                                                                                      \
   friend constexpr Plain operator op(Plain a, Plain b) { SHADEPORT_EACH(Plain, a.e[i] op(b.e[i] & kShiftMask)) } \
-  template <class U, bool P, If<!__is_same(T, U) && __is_integral(U)> = 0>                       \
-  friend constexpr Plain operator op(Plain a, Vector<U, N, P> b) { return a op Plain(b); }
-#define SHADEPORT_COMPOUND(op)                                \
-  template <class Operand>                                    \
-  void operator op##=(Operand operand) volatile {             \
-    *this = Vector<T, N>(*this) op operand;                   \
+  template <class U, bool P, If<!__is_same(T, U) && __is_integral(U)> = 0>                                       \
+  friend constexpr Plain operator op(Plain a, Vector<U, N, P> b) {                                               \
+    return a op Plain(b);                                                                                        \
+  }
+#define SHADEPORT_COMPOUND(op)                    \
+  template <class Operand>                        \
+  void operator op##=(Operand operand) volatile { \
+    *this = Vector<T, N>(*this) op operand;       \
   }
 
 template <class T, int N>
@@ -98,17 +100,26 @@ struct Vector : Components<T, N, Packed>, Operators<T, N> {
     int next = 0;
     (append(next, parts), ...);
   }
-  /// Packing, unpacking and volatile loads are implicit; a change of component type never is.
-  template <bool P>
-  constexpr Vector(const volatile Vector<T, N, P>& other) : Storage{} {
+  /// Packing and unpacking are implicit; a change of component type never is.
+  template <bool P, If<P != Packed> = 0>
+  constexpr Vector(Vector<T, N, P> other) : Storage{} {
     for (int i = 0; i < N; ++i) e[i] = other.e[i];
   }
   template <class U, bool P, If<!__is_same(T, U)> = 0>
-  explicit constexpr Vector(const volatile Vector<U, N, P>& other) : Storage{} {
+  explicit constexpr Vector(Vector<U, N, P> other) : Storage{} {
     for (int i = 0; i < N; ++i) e[i] = T(other.e[i]);
   }
-  template <bool P>
-  void operator=(const volatile Vector<T, N, P>& other) volatile {
+  // clang does not check the alignment in a trivial copy, so stores and loads from buffers are spelt out.
+  Vector(const Vector&) = default;
+  constexpr Vector& operator=(const Vector& other) { return Storage::operator=(other), *this; }
+  template <class = void>
+  Vector(const device Vector& other) : Vector(static_cast<const Vector&>(other)) {}
+  template <class = void>
+  constexpr Vector(constant Vector& other) : Vector(static_cast<const Vector&>(other)) {}
+  template <bool P, If<P == Packed> = 0>
+  Vector(const volatile Vector<T, N, P>& other) : Vector(const_cast<const Vector&>(other)) {}
+  template <class = void>
+  void operator=(Vector other) volatile {
     for (int i = 0; i < N; ++i) e[i] = other.e[i];
   }
 
@@ -169,7 +180,7 @@ using uint64_t = ulong;
 using size_t = ulong;
 using ptrdiff_t = long;
 
-#define SHADEPORT_VECTOR(T, N)          \
+#define SHADEPORT_VECTOR(T, N)      \
   using T##N = __sim::Vector<T, N>; \
   using packed_##T##N = __sim::Vector<T, N, true>;
 #define SHADEPORT_VECTORS(T) SHADEPORT_VECTOR(T, 2) SHADEPORT_VECTOR(T, 3) SHADEPORT_VECTOR(T, 4)
