@@ -3,7 +3,7 @@ find_package(yaml-cpp CONFIG REQUIRED)
 find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 
 file(GLOB_RECURSE runner_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER runner_sources EXCLUDE REGEX "/tools/run/main\\.cpp$")
+list(FILTER runner_sources EXCLUDE REGEX "/tools/run/cli/")
 
 file(GLOB runtime_files CONFIGURE_DEPENDS sim/runtime/*)
 add_custom_command(OUTPUT embedded_runtime.cpp
@@ -23,3 +23,6 @@ target_link_libraries(shadeport_runner
 if(EXISTS ${PROJECT_SOURCE_DIR}/.deps)
   target_compile_definitions(shadeport_runner PRIVATE SHADEPORT_DEPENDENCY_PREFIX="${PROJECT_SOURCE_DIR}/.deps")
 endif()
+
+add_executable(shadeport-run cli/main.cpp cli/request.cpp)
+target_link_libraries(shadeport-run PRIVATE shadeport_runner shadeport_cli_support fmt::fmt)

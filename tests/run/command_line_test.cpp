@@ -1,0 +1,119 @@
+#include <gtest/gtest.h>
+
+#include "run/process.h"
+#include "support/execution.h"
+#include "support/files.h"
+
+namespace shadeport::test {
+namespace {
+
+constexpr const char* kShader = R"(#version 450
+layout(local_size_x = 2) in;
+layout(set = 1, binding = 2) readonly buffer Source { uint values[]; } source;
+layout(binding = 0) buffer Sums { uint values[]; } sums;
+layout(push_constant) uniform Push { uint scale; } push;
+void main() {
+  uint i = gl_GlobalInvocationID.x + 2 * gl_WorkGroupID.y;
+  sums.values[i] += source.values[i] * push.scale + uint(source.values.length()) * BASE;
+}
+)";
+
+class RunCommand : public testing::Test {
+ protected:
+  std::string file(const std::string& name, const Words& words) const {
+    const run::Bytes bytes = toBytes(words);
+    return folder_.write(name, std::string(bytes.begin(), bytes.end()));
+  }
+
+  Words saved() const {
+    const std::string bytes = contentsOf(output_);
+    return toWords({bytes.begin(), bytes.end()});
+  }
+
+  static run::ProgramResult invoke(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), programPath("shadeport-run"));
+    return run::runProgram(arguments);
+  }
+
+  /// With all that the shader needs but binding 0.
+  run::ProgramResult runShader(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.end(),
+                     {folder_.write("my shäder.comp", kShader), "-DBASE=100", "--groups", "1,2", "--in",
+                      "1.2=" + file("a=b:c.bin", {1, 2, 3, 4}), "--push", file("push.bin", {10})});
+    return invoke(arguments);
+  }
+
+  static void expectEnd(const run::ProgramResult& result, int exitCode, const std::string& message) {
+    EXPECT_EQ(result.exitCode, exitCode) << result.output;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, message, result.output);
+  }
+
+  ScratchFolder folder_;
+  std::string output_ = folder_.path("out.bin");
+};
+
+class RunCommandOn : public RunCommand, public testing::WithParamInterface<run::Executor> {
+ protected:
+  void SetUp() override {
+    const run::Job job = jobFromText("empty.comp", "#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}");
+    const run::Outcome outcome = run::run(GetParam(), {&job, 1})[0];
+    if (outcome.status == run::Status::Unavailable) GTEST_SKIP() << outcome.message;
+  }
+
+  std::string executor_{toString(GetParam())};
+};
+
+TEST_P(RunCommandOn, AnOutputStartsAsZerosOrAsItsInput) {
+  const run::ProgramResult result = runShader({"--on", executor_, "--out", "0=" + output_ + ":20"});
+  ASSERT_EQ(result.exitCode, 0) << result.output;
+  EXPECT_EQ(result.output, "");
+  EXPECT_EQ(saved(), Words({410, 420, 430, 440, 0}));
+
+  expectEnd(runShader({"--on", executor_, "--in", "0=" + output_, "--out", "0.0=" + output_, "--in", "7=" + output_,
+                       "--seed", "9", "-O"}),
+            0, "warning: the shader uses nothing at binding 7");
+  EXPECT_EQ(saved(), Words({820, 840, 860, 880, 0}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, RunCommandOn, testing::ValuesIn(kExecutors),
+                         [](const auto& info) { return identifierOf(info.param); });
+
+TEST_F(RunCommand, AFailedRunLeavesTheOldOutput) {
+  file("out.bin", {7});
+  const std::string out = "0=" + output_ + ":16";
+  expectEnd(runShader({"--on", "msl", "--out", "3=" + output_ + ":16"}), 1, "needs a buffer for 'sums' at binding 0");
+  expectEnd(runShader({"--on", "cuda-sim", "--wave", "8", "--out", out}), 1, "error: cuda-sim ");
+  expectEnd(runShader({"--out", out, "--in", "5=" + folder_.path("absent.bin")}), 1, "absent.bin': No such file");
+  expectEnd(runShader({"--out", out, "--in", "5=" + folder_.path()}), 1, "Is a directory");
+  expectEnd(invoke({folder_.write("bad.comp", "#version 450\nvoid main() { x; }"), "--out", out}), 1, "bad.comp:2:");
+  expectEnd(
+      invoke({folder_.write("s.comp", kShader), "-DBASE=1", "--on", "msl", "--out", out, "--in", "1.2=" + output_}), 1,
+      "needs 4 bytes of push constants");
+  EXPECT_EQ(saved(), Words({7}));
+}
+
+TEST_F(RunCommand, WrongUsageExitsWithTwo) {
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{"--on", "metal"}, "'metal' is not one of vulkan|hlsl|msl|cuda-sim|cuda"},
+      {{"--groups", "1,2,3,4"}, "--groups: expected"},
+      {{"--groups", "-1"}, "--groups"},
+      {{"--wave", "wide"}, "--wave: expected a whole number"},
+      {{"--in", "values.bin"}, "expected BINDING=FILE"},
+      {{"--in", "1.2.3=values.bin"}, "expected BINDING=FILE"},
+      {{"--in", "1=a", "--in", "0.1=b"}, "binding 1 is given twice"},
+      {{"--out", "1=a"}, "needs a size"},
+      {{"--out", "1=a:4k"}, "expected 1 to 1073741824 bytes, not '4k'"},
+      {{"--out", "1=a:99999999999"}, "expected 1 to 1073741824 bytes"},
+      {{"--out", "1=a:4", "--out", "2=./a:4"}, "two buffers would be saved"},
+      {{"--frobnicate"}, "--frobnicate"},
+  };
+  for (auto [arguments, message] : cases) {
+    arguments.emplace_back("a.comp");
+    expectEnd(invoke(arguments), 2, message);
+  }
+  expectEnd(invoke({}), 2, "SHADER is required");
+  expectEnd(invoke({"--help"}), 0, "shadeport-run scan.comp --on msl");
+}
+
+}  // namespace
+}  // namespace shadeport::test

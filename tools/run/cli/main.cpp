@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "cli/output_files.h"
+#include "run/cli/request.h"
+#include "run/kernel.h"
+
+namespace shadeport::run {
+namespace {
+
+using cli::ExitStatus;
+
+void report(std::string_view severity, std::string_view message) {
+  std::cerr << "shadeport-run: " << severity << ": " << message << (message.ends_with('\n') ? "" : "\n");
+}
+
+// In pieces, because a pipe or a device does not tell its size.
+Bytes readBuffer(const std::string& path) {
+  std::ifstream stream(path, std::ios::binary);
+  Bytes bytes;
+  std::array<char, 1 << 16> piece{};
+  while (stream && bytes.size() <= kLargestBuffer) {
+    stream.read(piece.data(), piece.size());
+    bytes.insert(bytes.end(), piece.begin(), piece.begin() + stream.gcount());
+  }
+  if (bytes.size() > kLargestBuffer) {
+    throw std::runtime_error(fmt::format("'{}' is larger than the limit of {} bytes", path, kLargestBuffer));
+  }
+  if (!stream.eof()) throw std::runtime_error(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+  return bytes;
+}
+
+void loadFiles(Request& request) {
+  Job& job = request.job;
+  for (const auto& [binding, path] : request.inputs) job.buffers[binding] = readBuffer(path);
+  for (const auto& [binding, output] : request.outputs) {
+    Bytes& bytes = job.buffers[binding];
+    bytes.resize(std::max<size_t>(bytes.size(), output.size.value_or(0)));
+  }
+  if (!request.pushConstants.empty()) job.pushConstants = readBuffer(request.pushConstants);
+}
+
+void warnOfUnusedInputs(const Job& job, const Reflection& reflection) {
+  for (const auto& buffer : job.buffers) {
+    const Binding binding = buffer.first;
+    const auto isThere = [&](const Resource& each) {
+      return each.set == binding.set && each.binding == binding.binding;
+    };
+    if (std::none_of(reflection.resources.begin(), reflection.resources.end(), isThere)) {
+      report("warning", "the shader uses nothing at binding " + toString(binding));
+    }
+  }
+  if (!job.pushConstants.empty() && !reflection.pushConstants) report("warning", "the shader uses no push constants");
+}
+
+/// An executor reports only what stops it, so the warnings come from here. False when the shader has an error.
+bool checkShader(const Job& job, Executor executor) {
+  constexpr std::array kTargets = {Target::Spirv, Target::Hlsl, Target::Msl, Target::Cuda, Target::Cuda};
+  Options options = job.options;
+  options.targets = {kTargets.at(static_cast<size_t>(executor))};
+  const Result result = compile(job.source, options);
+  std::cerr << result.irDump;
+  for (const Diagnostic& diagnostic : result.diagnostics) std::cerr << toText(diagnostic);
+  if (result.ok()) warnOfUnusedInputs(job, result.outputs.at(0).reflections.at(0));
+  return result.ok();
+}
+
+void saveOutputs(const Request& request, const Outcome& outcome) {
+  std::vector<cli::OutputFile> files;
+  for (const auto& [binding, output] : request.outputs) {
+    const Bytes& bytes = outcome.buffers.at(binding);
+    files.push_back({output.path, {reinterpret_cast<const char*>(bytes.data()), output.size.value_or(bytes.size())}});
+  }
+  cli::writeFiles(files);
+}
+
+ExitStatus runShader(Request& request) {
+  loadFiles(request);
+  if (!checkShader(request.job, request.executor)) return ExitStatus::kRefused;
+  const Outcome outcome = run(request.executor, {&request.job, 1}).at(0);
+  if (outcome.status != Status::Ran) throw std::runtime_error(outcome.message);
+  saveOutputs(request, outcome);
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+}  // namespace shadeport::run
+
+int main(int argc, char** argv) {
+  using namespace shadeport::run;
+  try {
+    std::optional<Request> request = parseCommandLine(argc, argv);
+    return request ? runShader(*request) : ExitStatus::kDone;
+  } catch (const UsageError& error) {
+    report("error", error.what());
+    std::cerr << "See shadeport-run --help.\n";
+    return ExitStatus::kWrongUsage;
+  } catch (const std::exception& error) {
+    report("error", error.what());
+    return ExitStatus::kRefused;
+  }
+}

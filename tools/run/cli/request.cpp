@@ -1,0 +1,168 @@
+#include "run/cli/request.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <filesystem>
+#include <set>
+
+#include "cli/compile_flags.h"
+#include "cli/flag_helpers.h"
+#include "run/kernel.h"
+
+namespace shadeport::run {
+namespace {
+
+constexpr const char* kDescription = "Runs one dispatch of a compute shader, on buffers from files.";
+constexpr const char* kFooter = R"(Executors:
+  vulkan    The SPIR-V, on a Vulkan driver
+  hlsl      The HLSL output, compiled back to SPIR-V, on a Vulkan driver
+  msl       The Metal output, simulated on the CPU (needs clang)
+  cuda-sim  The CUDA output, simulated on the CPU (needs clang)
+  cuda      The CUDA output, on an NVIDIA GPU
+
+A BINDING is a number, or SET.NUMBER; `shadeport reflect SHADER` lists them. Files hold raw bytes,
+and an output named - goes to standard output. An output starts as zeros, or as the binding's input.
+
+Examples:
+  shadeport-run scan.comp --on msl --groups 4 --in 0=values.bin --out 1=sums.bin:4096
+  shadeport-run step.hlsl --on cuda --push time.bin --in 0=bodies.bin --out 0=next.bin
+
+Exit status: 0 done, 1 the shader was refused or the run failed, 2 wrong usage.)";
+
+template <typename Number = uint32_t>
+std::optional<Number> toNumber(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+[[noreturn]] void reject(std::string_view flag, std::string_view expected, std::string_view text) {
+  throw UsageError(fmt::format("{}: expected {}, not '{}'", flag, expected, text));
+}
+
+std::optional<Binding> toBinding(std::string_view text) {
+  const size_t dot = text.find('.');
+  const auto set = dot == std::string_view::npos ? 0 : toNumber(text.substr(0, dot));
+  const auto binding = toNumber(text.substr(dot + 1));
+  return set && binding ? std::optional(Binding{*set, *binding}) : std::nullopt;
+}
+
+std::pair<Binding, std::string> splitAssignment(std::string_view flag, std::string_view form, const std::string& text) {
+  const size_t equals = text.find('=');
+  const auto binding = toBinding(std::string_view(text).substr(0, equals));
+  if (!binding || equals == std::string::npos || equals + 1 == text.size()) reject(flag, form, text);
+  return {*binding, text.substr(equals + 1)};
+}
+
+template <typename Value>
+void assignOnce(std::map<Binding, Value>& values, std::string_view flag, Binding binding, Value value) {
+  if (!values.emplace(binding, std::move(value)).second) {
+    throw UsageError(fmt::format("{}: binding {} is given twice", flag, toString(binding)));
+  }
+}
+
+void addInput(Request& request, const std::string& text) {
+  const auto [binding, path] = splitAssignment("--in", "BINDING=FILE, such as 0=values.bin", text);
+  assignOnce(request.inputs, "--in", binding, path);
+}
+
+void addOutput(Request& request, const std::string& text) {
+  constexpr std::string_view kForm = "BINDING=FILE:BYTES, such as 1=result.bin:4096";
+  const auto [binding, file] = splitAssignment("--out", kForm, text);
+  const size_t colon = file.rfind(':');
+  OutputRequest output{file.substr(0, colon)};
+  if (colon != std::string::npos) {
+    output.size = toNumber(file.substr(colon + 1));
+    if (output.path.empty()) reject("--out", kForm, text);
+    if (output.size.value_or(0) == 0 || output.size > kLargestBuffer) {
+      reject("--out", fmt::format("1 to {} bytes", kLargestBuffer), file.substr(colon + 1));
+    }
+  }
+  assignOnce(request.outputs, "--out", binding, output);
+}
+
+std::array<uint32_t, 3> toGroups(const std::string& text) {
+  std::array<uint32_t, 3> groups = {1, 1, 1};
+  const std::vector<std::string> parts = CLI::detail::split(text, ',');
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
+    const auto count = toNumber(parts[axis]);
+    if (!count || axis >= groups.size()) reject("--groups", "X, X,Y or X,Y,Z", text);
+    groups[axis] = *count;
+  }
+  return groups;
+}
+
+template <typename Number>
+Number numberFor(std::string_view flag, const std::string& text) {
+  const auto number = toNumber<Number>(text);
+  if (!number) reject(flag, "a whole number", text);
+  return *number;
+}
+
+void addRunFlags(CLI::App& app, Request& request) {
+  using cli::addRepeatable;
+  using Text = const std::string&;
+  Job& job = request.job;
+  std::vector<std::string> executors;
+  for (const Executor executor : {Executor::Vulkan, Executor::Hlsl, Executor::Msl, Executor::CudaSim, Executor::Cuda}) {
+    executors.emplace_back(toString(executor));
+  }
+  app.add_option("SHADER", job.source.path, "GLSL, HLSL or SPIR-V")->required()->type_name("");
+  cli::addChoice(
+      app, "--on", executors, [&](size_t index) { request.executor = static_cast<Executor>(index); },
+      "The executor (default vulkan)");
+  addRepeatable(
+      app, "--groups", "X,Y,Z", [&](Text text) { job.groups = toGroups(text); }, "Workgroups to dispatch (default 1)");
+  addRepeatable(
+      app, "--in", "BINDING=FILE", [&](Text text) { addInput(request, text); }, "Fill a buffer from a file");
+  addRepeatable(
+      app, "--out", "BINDING=FILE[:BYTES]", [&](Text text) { addOutput(request, text); },
+      "Save a buffer after the run");
+  app.add_option("--push", request.pushConstants, "Take the push constants from a file")->type_name("FILE");
+  addRepeatable(
+      app, "--wave", "N", [&](Text text) { job.wave = numberFor<uint32_t>("--wave", text); },
+      "Lanes in a wave, where the executor has a choice");
+  addRepeatable(
+      app, "--seed", "N", [&](Text text) { job.seed = numberFor<uint64_t>("--seed", text); },
+      "Choose another order for a simulator's threads (default 1)");
+}
+
+void checkOutputs(const Request& request) {
+  std::set<std::filesystem::path> paths;
+  for (const auto& [binding, output] : request.outputs) {
+    if (!output.size && !request.inputs.contains(binding)) {
+      throw UsageError(fmt::format("--out: binding {0} has no --in, so it needs a size, such as {0}={1}:4096",
+                                   toString(binding), output.path));
+    }
+    if (!paths.insert(std::filesystem::absolute(output.path).lexically_normal()).second) {
+      throw UsageError(fmt::format("--out: two buffers would be saved to '{}'", output.path));
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
+  Request request;
+  CLI::App app(kDescription, "shadeport-run");
+  app.set_version_flag("--version", fmt::format("shadeport-run {}", version()));
+  addRunFlags(app, request);
+  cli::addCompileFlags(app, request.job.options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    // As CLI11's footer, the text would lose its columns.
+    fmt::print("{}\n{}\n", app.help(), kFooter);
+    return std::nullopt;
+  } catch (const CLI::Success& success) {
+    app.exit(success);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  checkOutputs(request);
+  return request;
+}
+
+}  // namespace shadeport::run

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "cli/request.h"
+#include "run/runner.h"
+
+namespace shadeport::run {
+
+constexpr uint32_t kLargestBuffer = 1U << 30;
+
+using cli::UsageError;
+
+struct OutputRequest {
+  std::string path;
+  std::optional<uint32_t> size;  ///< The size of the binding's input when absent.
+};
+
+/// What the command line asks for. No file has been read yet.
+struct Request {
+  Executor executor = Executor::Vulkan;
+  Job job;
+  std::map<Binding, std::string> inputs;
+  std::map<Binding, OutputRequest> outputs;
+  std::string pushConstants;
+};
+
+/// Gives nothing after it has printed the help or the version. Throws a UsageError.
+std::optional<Request> parseCommandLine(int argc, const char* const* argv);
+
+}  // namespace shadeport::run
