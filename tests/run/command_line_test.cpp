@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <future>
+
 #include "run/process.h"
 #include "support/execution.h"
 #include "support/files.h"
@@ -90,6 +92,24 @@ TEST_F(RunCommand, AFailedRunLeavesTheOldOutput) {
       invoke({folder_.write("s.comp", kShader), "-DBASE=1", "--on", "msl", "--out", out, "--in", "1.2=" + output_}), 1,
       "needs 4 bytes of push constants");
   EXPECT_EQ(saved(), Words({7}));
+}
+
+TEST_F(RunCommand, RunsThatRaceShareACacheOrDoWithout) {
+  if (!run::findProgram("clang")) GTEST_SKIP() << "the simulators need clang";
+  const std::string shader = folder_.write("one.comp", R"(#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) buffer Result { uint text; };
+void main() { text = 0x0a216b6f; })");
+  const std::vector<std::string> caches = {folder_.path("cache"), folder_.path("cache"), shader + "/not a folder"};
+  std::vector<std::future<run::ProgramResult>> runs;
+  runs.reserve(caches.size());
+  for (const std::string& cache : caches) {
+    runs.push_back(std::async(std::launch::async, run::runProgram,
+                              std::vector<std::string>{"env", "XDG_CACHE_HOME=" + cache, programPath("shadeport-run"),
+                                                       shader, "--on", "cuda-sim", "--out", "0=-:4"}));
+  }
+  for (auto& result : runs) EXPECT_EQ(result.get().output, "ok!\n");
+  EXPECT_FALSE(std::filesystem::is_empty(folder_.path("cache/shadeport")));
 }
 
 TEST_F(RunCommand, WrongUsageExitsWithTwo) {

@@ -18,42 +18,50 @@ std::vector<KernelCase> validKernels() {
              "sizeof(uint4) == 16 && alignof(uint4) == 16", "alignof(uchar4) == 4 && alignof(short4) == 8",
              "make_int3(1, 2, 3).z == 3", "blockDim.x == 1 && gridDim.y == 1 && blockIdx.z == 0 && warpSize == 32"}),
       holds({"roundf(2.5f) == 3 && rintf(2.5f) == 2", "fmodf(-7, 4) == -3", "rsqrtf(4) == 0.5f", "fminf(nan, 2) == 2",
-             "isnan(nan) && !isinf(nan)", "__saturatef(nan) == 0 && __saturatef(3) == 1", "frexpf(12, &e) == 0.75f && e == 4",
-             "modff(-2.5f, &f) == -0.5f && f == -2", "ldexpf(3, -1) == 1.5f", "fabsf(atan2f(1, -1) - 2.3561945f) < 1e-6f",
-             "fmaf(x, x, -1) == 0x1.0008p-11f", "__fadd_rn(__fmul_rn(x, x), -1) == 0x1p-11f", "min(-1, 2u) == 2 && abs(-3) == 3",
+             "isnan(nan) && !isinf(nan)", "__saturatef(nan) == 0 && __saturatef(3) == 1",
+             "frexpf(12, &e) == 0.75f && e == 4", "modff(-2.5f, &f) == -0.5f && f == -2", "ldexpf(3, -1) == 1.5f",
+             "fabsf(atan2f(1, -1) - 2.3561945f) < 1e-6f", "fmaf(x, x, -1) == 0x1.0008p-11f",
+             "__fadd_rn(__fmul_rn(x, x), -1) == 0x1p-11f", "min(-1, 2u) == 2 && abs(-3) == 3",
              "__float2int_rn(2.5f) == 2 && __float2int_rz(1e20f) == 0x7fffffff && __float2uint_rz(-1) == 0",
              "__float_as_uint(1) == 0x3f800000"},
             "int e; float f; const float nan = __uint_as_float(0x7fc00000), x = 1 + 0x1p-12f;"),
-      holds({"__clz(0) == 32 && __clz(1) == 31", "__ffs(0) == 0 && __ffs(8) == 4", "__popc(~0u) == 32", "__brev(1) == 0x80000000",
-             "__umulhi(~0u, ~0u) == 0xfffffffe && __mulhi(-1, 1) == -1", "__fns(0xaaaaaaaa, 3, 1) == 3",
-             "__fns(0xaaaaaaaa, 2, 2) == 5", "__fns(0xaaaaaaaa, 2, -1) == 1", "__fns(0xaaaaaaaa, 2, 0) == ~0u",
-             "__fns(6, 0, 3) == ~0u", "__byte_perm(0x33221100, 0x77665544, 0x0167) == 0x00116677",
-             "__funnelshift_l(0x80000000, 1, 1) == 3"}),
-      inWarps(holds({"__ballot_sync(~0u, lane & 1) == 0xaaaaaaaa", "__any_sync(~0u, lane == 3) && !__all_sync(~0u, lane)",
-                     "__shfl_sync(~0u, id, 35) == id - lane + 3", "__shfl_sync(~0u, lane, 1, 8) == (lane & ~7) + 1",
-                     "__shfl_up_sync(~0u, lane, 2) == (lane < 2 ? lane : lane - 2)",
-                     "__shfl_down_sync(~0u, lane, 1, 4) == (lane % 4 == 3 ? lane : lane + 1)",
-                     "__shfl_xor_sync(~0u, 0.5 * lane, 1) == 0.5 * (lane ^ 1)", "__shfl_xor_sync(~0u, lane, 16, 16) == lane % 16",
-                     "__match_any_sync(~0u, lane / 8) == 0xffu << (lane & ~7)",
-                     "__match_all_sync(~0u, 7, &same) == ~0u && same", "__match_all_sync(~0u, lane, &same) == 0 && !same",
-                     "__ballot_sync(lane < 8 ? 0xff : ~0xffu, 1) == (lane < 8 ? 0xff : ~0xffu)",
-                     "__syncthreads_count(id < 5) == 5 && __syncthreads_or(id == 9) && !__syncthreads_and(id)"},
-                    "const uint lane = id % 32; int same; __syncwarp();"),
-              64),
-      {.body = "__shared__ Pair s[2]; Pair p = {{{1, 2}, {3, 4}}, 5}; s[1] = p; p = {}; s[0] = p; *(Pair*)out = s[in[1]];",
+      holds({"__clz(0) == 32 && __clz(1) == 31", "__ffs(0) == 0 && __ffs(8) == 4", "__popc(~0u) == 32",
+             "__brev(1) == 0x80000000", "__umulhi(~0u, ~0u) == 0xfffffffe && __mulhi(-1, 1) == -1",
+             "__fns(0xaaaaaaaa, 3, 1) == 3", "__fns(0xaaaaaaaa, 2, 2) == 5", "__fns(0xaaaaaaaa, 2, -1) == 1",
+             "__fns(0xaaaaaaaa, 2, 0) == ~0u", "__fns(6, 0, 3) == ~0u",
+             "__byte_perm(0x33221100, 0x77665544, 0x0167) == 0x00116677", "__funnelshift_l(0x80000000, 1, 1) == 3"}),
+      inWarps(
+          holds({"__ballot_sync(~0u, lane & 1) == 0xaaaaaaaa", "__any_sync(~0u, lane == 3) && !__all_sync(~0u, lane)",
+                 "__shfl_sync(~0u, id, 35) == id - lane + 3", "__shfl_sync(~0u, lane, 1, 8) == (lane & ~7) + 1",
+                 "__shfl_up_sync(~0u, lane, 2) == (lane < 2 ? lane : lane - 2)",
+                 "__shfl_down_sync(~0u, lane, 1, 4) == (lane % 4 == 3 ? lane : lane + 1)",
+                 "__shfl_xor_sync(~0u, 0.5 * lane, 1) == 0.5 * (lane ^ 1)",
+                 "__shfl_xor_sync(~0u, lane, 16, 16) == lane % 16",
+                 "__match_any_sync(~0u, lane / 8) == 0xffu << (lane & ~7)",
+                 "__match_all_sync(~0u, 7, &same) == ~0u && same", "__match_all_sync(~0u, lane, &same) == 0 && !same",
+                 "__ballot_sync(lane < 8 ? 0xff : ~0xffu, 1) == (lane < 8 ? 0xff : ~0xffu)",
+                 "__syncthreads_count(id < 5) == 5 && __syncthreads_or(id == 9) && !__syncthreads_and(id)"},
+                "const uint lane = id % 32; int same; __syncwarp();"),
+          64),
+      {.body =
+           "__shared__ Pair s[2]; Pair p = {{{1, 2}, {3, 4}}, 5}; s[1] = p; p = {}; s[0] = p; *(Pair*)out = s[in[1]];",
        .expected = {1, 2, 3, 4, 5},
        .declarations = "struct Pair { uint2 a[2]; uint b; };"},
       {.body = "if (id == 1) return; out[id] = __ballot_sync(~0u, 1);", .expected = {0xd, 0, 0xd, 0xd}, .threads = 4},
-      {.body = "if (id) out[1] = __shfl_sync(3, 5, 0); else out[0] = __shfl_sync(3, 6, 1);", .expected = {5, 6}, .threads = 2},
-      {.body = "atomicAdd(out, 2); atomicMin((int*)out + 1, -int(id)); atomicOr(out + 2, 1u << id % 32); atomicInc(out + 3, 9);"
+      {.body = "if (id) out[1] = __shfl_sync(3, 5, 0); else out[0] = __shfl_sync(3, 6, 1);",
+       .expected = {5, 6},
+       .threads = 2},
+      {.body = "atomicAdd(out, 2); atomicMin((int*)out + 1, -int(id)); atomicOr(out + 2, 1u << id % 32); atomicInc(out "
+               "+ 3, 9);"
                "for (uint seen = 0, old; (old = atomicCAS(out + 4, seen, seen + 1)) != seen;) seen = old;",
        .expected = {256, static_cast<uint32_t>(-63), ~0U, 8, 128},
        .threads = 64,
        .groups = 2},
       {.body = "tile[id] = table[id]; __syncthreads(); out[id] = min(make_uint2(tile[2 - id], 0), make_uint2(9, 9)).x;",
        .expected = {9, 8, 7},
-       .declarations = "__shared__ uint tile[3];\n__constant__ const uint table[3] = {7, 8, 10};\n"
-                       "__device__ inline uint2 min(uint2 a, uint2 b) { return make_uint2(min(a.x, b.x), min(a.y, b.y)); }",
+       .declarations =
+           "__shared__ uint tile[3];\n__constant__ const uint table[3] = {7, 8, 10};\n"
+           "__device__ inline uint2 min(uint2 a, uint2 b) { return make_uint2(min(a.x, b.x), min(a.y, b.y)); }",
        .threads = 3},
   };
 }
@@ -85,34 +93,42 @@ TEST(Nvrtc, ReportsErrorsAndWarnings) {
 }
 
 TEST(CudaSimulator, NamesTheCallThatBreaksAWarpRule) {
-  const auto broken = [](const char* body, const char* fault) { return KernelCase{.body = body, .fault = fault, .threads = 4}; };
-  checkKernels(run::Executor::CudaSim,
-               {
-                   broken("__ballot_sync(7, 1);", "__ballot_sync was called by lane 3, which is outside its own mask 0x00000007"),
-                   broken("if (id < 2) __shfl_sync(3, id, 2);", "__shfl_sync reads from an absent lane"),
-                   broken("__shfl_down_sync(~0u, id, 1);", "thread 3,0,0: __shfl_down_sync reads from an absent lane"),
-                   broken("__any_sync(id ? 14 | id : 15, 1);", "the masks of __any_sync disagree"),
-                   broken("if (id) __ballot_sync(15, 1);\n__syncthreads();",
-                          "deadlock: __ballot_sync with mask 0x0000000f waits for lane 0, which waits at __syncthreads on line 5"),
-                   broken("if (id) __any_sync(15, 1); else __all_sync(15, 1);", "deadlock"),
-                   broken("\n__shfl_sync(15, id, 0, 3);", "line 5: __shfl_sync(15, id, 0, 3);"),
-                   broken("make_float2(1, 2) + make_float2(1, 2);", "invalid operands"),
-                   broken("abs(id);", "ambiguous"),
-               });
+  const auto broken = [](const char* body, const char* fault) {
+    return KernelCase{.body = body, .fault = fault, .threads = 4};
+  };
+  checkKernels(
+      run::Executor::CudaSim,
+      {
+          broken("__ballot_sync(7, 1);",
+                 "__ballot_sync was called by lane 3, which is outside its own mask 0x00000007"),
+          broken("if (id < 2) __shfl_sync(3, id, 2);", "__shfl_sync reads from an absent lane"),
+          broken("__shfl_down_sync(~0u, id, 1);", "thread 3,0,0: __shfl_down_sync reads from an absent lane"),
+          broken("__any_sync(id ? 14 | id : 15, 1);", "the masks of __any_sync disagree"),
+          broken(
+              "if (id) __ballot_sync(15, 1);\n__syncthreads();",
+              "deadlock: __ballot_sync with mask 0x0000000f waits for lane 0, which waits at __syncthreads on line 5"),
+          broken("if (id) __any_sync(15, 1); else __all_sync(15, 1);", "deadlock"),
+          broken("\n__shfl_sync(15, id, 0, 3);", "line 5: __shfl_sync(15, id, 0, 3);"),
+          broken("make_float2(1, 2) + make_float2(1, 2);", "invalid operands"),
+          broken("abs(id);", "ambiguous"),
+      });
 }
 
 TEST(CudaSimulator, TheSeedChoosesTheArchitecture) {
   const std::string reduce = "out[0] = __reduce_add_sync(15, id); out[1] = __reduce_min_sync(15, -int(id));";
-  checkKernels(run::Executor::CudaSim, {
-                                           {.body = "out[0] = __CUDA_ARCH__;", .expected = {750}, .seed = 1},
-                                           {.body = "out[0] = __CUDA_ARCH__;", .expected = {900}, .seed = 2},
-                                           {.body = reduce, .fault = "needs_sm_80", .threads = 4, .seed = 1},
-                                           {.body = reduce, .expected = {6, static_cast<uint32_t>(-3)}, .threads = 4, .seed = 2},
-                                       });
+  checkKernels(run::Executor::CudaSim,
+               {
+                   {.body = "out[0] = __CUDA_ARCH__;", .expected = {750}, .seed = 1},
+                   {.body = "out[0] = __CUDA_ARCH__;", .expected = {900}, .seed = 2},
+                   {.body = reduce, .fault = "needs_sm_80", .threads = 4, .seed = 1},
+                   {.body = reduce, .expected = {6, static_cast<uint32_t>(-3)}, .threads = 4, .seed = 2},
+               });
 }
 
 TEST(CudaSimulator, ActiveMaskDependsOnTheSeedAlone) {
-  const auto seeded = [](uint64_t seed) { return KernelCase{.body = "out[id] = __activemask();", .threads = 32, .seed = seed}; };
+  const auto seeded = [](uint64_t seed) {
+    return KernelCase{.body = "out[id] = __activemask();", .threads = 32, .seed = seed};
+  };
   const auto outcomes = outcomesOf(run::Executor::CudaSim, {seeded(1), seeded(3), seeded(1)});
   if (outcomes[0].status == run::Status::Unavailable) GTEST_SKIP() << outcomes[0].message;
   const KernelWords masks = outputOf(outcomes[0]);

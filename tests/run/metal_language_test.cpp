@@ -67,6 +67,11 @@ TEST(MetalSimulator, ValuesMoveBetweenAddressSpaces) {
                "switch (in[1]) { case 1: out[6] = in[1] ? 3 : 4; }",
        .expected = {8, 8, 9, 9, 3, 4, 3},
        .declarations = types},
+      {.body = "out[0] = f(-3) + f(int2(2)).x + is_same<uint, unsigned>::value;",
+       .expected = {14},
+       .declarations =
+           "#include <metal_type_traits>\n"
+           "template <typename T, typename = enable_if_t<is_integral<T>::value>> T f(T x) { return x * x; }"},
       {.body = "(*(device Tail*)out).items[3] = 1;",
        .expected = {0, 0, 0, 1},
        .declarations = "struct Tail { array<uint, 1> items; };"},
@@ -150,6 +155,7 @@ TEST(MetalSimulator, RefusesWhatMetalRefuses) {
       refused("if constexpr (true) {}", "C++17"),
       refused("uint vertex = 1;", "line 5: uint vertex = 1;"),
       refused("array a;", "ambiguous", "struct array { uint x; };"),
+      refused("out[0] = level;", "ambiguous", "constant uint level = 1;"),
       refused("double x;", "Metal has no 'double'"),
       refused("goto end; end:;", "Metal has no 'goto'"),
       refused("", "'uint& x' needs an address space", "void f(uint& x) {}"),

@@ -12,11 +12,12 @@ using run::Executor;
 
 /// Lets one text serve both languages.
 KernelCase inLanguageOf(Executor executor, KernelCase kernelCase) {
-  kernelCase.declarations = (executor == Executor::Msl ? "#define SHARED threadgroup\n#define DEVICE device\n"
-                                                         "#define BARRIER threadgroup_barrier(mem_flags::mem_threadgroup)\n"
-                                                       : "#define SHARED __shared__\n#define DEVICE\n"
-                                                         "#define BARRIER __syncthreads()\n") +
-                            kernelCase.declarations;
+  kernelCase.declarations =
+      (executor == Executor::Msl ? "#define SHARED threadgroup\n#define DEVICE device\n"
+                                   "#define BARRIER threadgroup_barrier(mem_flags::mem_threadgroup)\n"
+                                 : "#define SHARED __shared__\n#define DEVICE\n"
+                                   "#define BARRIER __syncthreads()\n") +
+      kernelCase.declarations;
   return kernelCase;
 }
 
@@ -74,9 +75,10 @@ TEST_P(Simulator, BarriersOrderThreadsAndNothingElseDoes) {
 
 TEST_P(Simulator, KernelsOfABatchDoNotAffectEachOther) {
   const auto returning = [](uint32_t value) {
-    return KernelCase{.body = "out[0] = f(S{}) + M;",
-                      .expected = {value + 1},
-                      .declarations = "#define M 1\nstruct S {};\ninline uint f(S) { return " + std::to_string(value) + "; }"};
+    return KernelCase{
+        .body = "out[0] = f(S{}) + M;",
+        .expected = {value + 1},
+        .declarations = "#define M 1\nstruct S {};\ninline uint f(S) { return " + std::to_string(value) + "; }"};
   };
   check({
       returning(1),
@@ -99,11 +101,13 @@ TEST_P(Simulator, RefusesAKernelThatContradictsItsReflection) {
   EXPECT_EQ(unchanged.status, run::Status::Ran) << unchanged.message;
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "no function 'other'",
                       runChanged([](run::Kernel& kernel) { kernel.reflection.function = "other"; }).message);
-  EXPECT_EQ(runChanged([](run::Kernel& kernel) { kernel.reflection.parameters.pop_back(); }).status, run::Status::Failed);
+  EXPECT_EQ(runChanged([](run::Kernel& kernel) { kernel.reflection.parameters.pop_back(); }).status,
+            run::Status::Failed);
   const run::Outcome bounded = runChanged([](run::Kernel& kernel) {
     kernel.reflection.workgroupSize = {4, 2, 1};
-    kernel.code.insert(kernel.code.find("void k"),
-                       GetParam() == Executor::Msl ? "[[max_total_threads_per_threadgroup(4)]] " : "__launch_bounds__(4) ");
+    kernel.code.insert(kernel.code.find("void k"), GetParam() == Executor::Msl
+                                                       ? "[[max_total_threads_per_threadgroup(4)]] "
+                                                       : "__launch_bounds__(4) ");
   });
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "the group has 8 threads", bounded.message);
 }
@@ -115,26 +119,52 @@ TEST_P(Simulator, AWidthThatItLacksIsUnavailable) {
 INSTANTIATE_TEST_SUITE_P(Both, Simulator, testing::Values(Executor::Msl, Executor::CudaSim),
                          [](const auto& info) { return info.param == Executor::Msl ? "Msl" : "Cuda"; });
 
+TEST(MetalSimulator, ReadsEachParametersAttribute) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"ushort2 p [[thread_position_in_grid]], uint2 q [[threads_per_grid]]", ""},
+      {"uint2 p [[thread_position_in_grid]], uint3 q [[threads_per_grid]]", "the same number of components"},
+      {"int2 p [[thread_position_in_grid]]", "cannot have type 'int2'"},
+      {"uint p [[thread_position]]", "thread_position"},
+      {"uint p", "needs an attribute"},
+      {"device uint* p [[buffer(1)]]", "two parameters have buffer index 1"},
+      {"device uint* p [[buffer(2)]]", "the reflection has nothing for buffer 2"},
+      {"device uint* p [[buffer(31)]]", "must be below 31"},
+  };
+  const KernelCase kernelCase{.body = "out[p.x] = q.x;", .threads = 2, .groups = 3};
+  const run::Job job = jobFor(kernelCase);
+  std::vector<run::Kernel> kernels(cases.size(), metalKernel(kernelCase, job));
+  for (size_t i = 0; i < cases.size(); ++i)
+    kernels[i].code.insert(kernels[i].code.find("uint id"), cases[i].first + ", ");
+  const std::vector<run::Outcome> outcomes = run::simulateMetal(kernels);
+  if (outcomes[0].status == run::Status::Unavailable) GTEST_SKIP() << outcomes[0].message;
+  ASSERT_EQ(outcomes[0].status, run::Status::Ran) << outcomes[0].message;
+  EXPECT_EQ(outputOf(outcomes[0])[5], 6U);
+  for (size_t i = 1; i < cases.size(); ++i)
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, cases[i].second, outcomes[i].message);
+}
+
 TEST(MetalSimulator, AtomicsContendAndTheWeakExchangeFailsSpuriously) {
   const std::string exchange =
       "atomic_compare_exchange_weak_explicit((device atomic_uint*)out, &seen, seen + 1, memory_order_relaxed, "
       "memory_order_relaxed)";
-  checkKernels(Executor::Msl,
-               {
-                   {.body = "uint seen = 0; while (!" + exchange + ") {}", .expected = {64}, .threads = 64},
-                   {.body = "for (uint i = 0; i < 64; ++i) { uint seen = out[0]; if (!" + exchange + ") out[1] = 1; } out[0] = 0;",
-                    .expected = {0, 1}},
-                   {.body = "threadgroup int s; threadgroup atomic_int* a = (threadgroup atomic_int*)&s;"
-                            "if (id == 0) atomic_store_explicit(a, INT_MAX, memory_order_relaxed);"
-                            "threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device);"
-                            "atomic_fetch_add_explicit(a, 1, memory_order_relaxed); threadgroup_barrier(mem_flags::mem_none);"
-                            "atomic_fetch_min_explicit((device atomic_int*)out, atomic_load_explicit(a, memory_order_relaxed),"
-                            "memory_order_relaxed);",
-                    .expected = {0x80000003},
-                    .threads = 4},
-                   {.body = "array<uint, 2> a; a[in[2]] = 1;", .fault = "an array's index is out of range"},
-                   {.body = "int2 v = INT_MAX; v += 1;", .fault = "signed overflow in an addition, in a vector operation"},
-               });
+  checkKernels(
+      Executor::Msl,
+      {
+          {.body = "uint seen = 0; while (!" + exchange + ") {}", .expected = {64}, .threads = 64},
+          {.body =
+               "for (uint i = 0; i < 64; ++i) { uint seen = out[0]; if (!" + exchange + ") out[1] = 1; } out[0] = 0;",
+           .expected = {0, 1}},
+          {.body = "threadgroup int s; threadgroup atomic_int* a = (threadgroup atomic_int*)&s;"
+                   "if (id == 0) atomic_store_explicit(a, INT_MAX, memory_order_relaxed);"
+                   "threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device);"
+                   "atomic_fetch_add_explicit(a, 1, memory_order_relaxed); threadgroup_barrier(mem_flags::mem_none);"
+                   "atomic_fetch_min_explicit((device atomic_int*)out, atomic_load_explicit(a, memory_order_relaxed),"
+                   "memory_order_relaxed);",
+           .expected = {0x80000003},
+           .threads = 4},
+          {.body = "array<uint, 2> a; a[in[2]] = 1;", .fault = "an array's index is out of range"},
+          {.body = "int2 v = INT_MAX; v += 1;", .fault = "signed overflow in an addition, in a vector operation"},
+      });
 }
 
 }  // namespace

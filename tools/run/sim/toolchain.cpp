@@ -39,6 +39,10 @@ const RuntimeFiles& runtimeFiles() {
   static const RuntimeFiles files = [] {
     RuntimeFiles all = embeddedRuntimeFiles();
     all["metal_swizzles.h"] = metalSwizzles();
+    for (const char* part : {"atomic", "common", "compute", "geometric", "integer", "math", "matrix", "pack",
+                             "relational", "simdgroup", "type_traits"}) {
+      all[fmt::format("metal_{}", part)] = "#include <metal_stdlib>\n";
+    }
     return all;
   }();
   return files;
