@@ -1,0 +1,222 @@
+#include <algorithm>
+
+#include "frontend/hlsl/sema/context.h"
+#include "frontend/hlsl/spelling.h"
+
+namespace shadeport::hlsl::sema {
+namespace {
+
+/// `first` is a method's resource or an atomic's target.
+const Expr* makeIntrinsic(Context& c, const IntrinsicRow& row, const Signature& signature, const Expr* first,
+                          const Exprs& arguments, Position position) {
+  matchArguments(c, signature.parameters, arguments);
+  Exprs operands = passArguments(c, signature.parameters, arguments);
+  if (first != nullptr) operands.insert(operands.begin(), first);
+  const auto firstOut = std::ranges::find(signature.parameters, true, &Parameter::isOut);
+  Expr* call = c.addExpr(ExprKind::Intrinsic, signature.result, position, std::move(operands));
+  call->intrinsic = &row;
+  call->isConstant &= isPure(row.id);
+  call->index = static_cast<uint32_t>(firstOut - signature.parameters.begin()) + (first != nullptr ? 1 : 0);
+  if (firstOut != signature.parameters.end()) call->workType = firstOut->type;
+  return call;
+}
+
+Signature resolveMul(Context& c, const IntrinsicRow& row, const Exprs& arguments, Position position) {
+  if (arguments.size() != 2) failArgumentCount(position, row.name, 2, 2, arguments.size());
+  const Scalar scalar = commonScalarOf(c, arguments, row);
+  const Type* left = c.types.withScalar(arguments[0]->type, scalar);
+  const Type* right = c.types.withScalar(arguments[1]->type, scalar);
+  if (left->is(TypeKind::Scalar)) return {right, {{left}, {right}}};
+  if (right->is(TypeKind::Scalar)) return {left, {{left}, {right}}};
+  // As in DXC, the longer side is cut to fit.
+  const bool leftIsMatrix = left->is(TypeKind::Matrix);
+  const bool rightIsMatrix = right->is(TypeKind::Matrix);
+  const uint32_t inner = std::min(left->columns, rightIsMatrix ? right->rows : right->columns);
+  const Type* line = c.types.vector(scalar, inner);
+  const Type* a = leftIsMatrix ? c.types.matrix(scalar, left->rows, inner) : line;
+  const Type* b = rightIsMatrix ? c.types.matrix(scalar, inner, right->columns) : line;
+  if (leftIsMatrix && rightIsMatrix) return {c.types.matrix(scalar, a->rows, b->columns), {{a}, {b}}};
+  if (!leftIsMatrix && !rightIsMatrix) return {c.types.scalar(scalar), {{a}, {b}}};
+  return {c.types.vector(scalar, leftIsMatrix ? a->rows : b->columns), {{a}, {b}}};
+}
+
+Signature resolveTranspose(Context& c, const Exprs& arguments, Position position) {
+  if (arguments.size() != 1) failArgumentCount(position, "transpose", 1, 1, arguments.size());
+  const Type* type = arguments[0]->type;
+  if (!type->is(TypeKind::Matrix)) fail(arguments[0]->position, "'transpose' takes a matrix, not '{}'", spell(type));
+  return {c.types.matrix(type->scalar, type->columns, type->rows), {{type}}};
+}
+
+Signature resolveFunction(Context& c, const IntrinsicRow& row, const Exprs& arguments, Position position) {
+  if (row.id == Intrinsic::Mul) return resolveMul(c, row, arguments, position);
+  if (row.id == Intrinsic::Transpose) return resolveTranspose(c, arguments, position);
+  if (row.direct == ir::Op::Select && arguments.size() == 3 && arguments[0]->type->isSingleNumber()) {
+    const Type* type = arguments[1]->type;
+    const Type* truth = c.types.scalar(Scalar::Bool);
+    if (type == arguments[2]->type && type->kind >= TypeKind::Enum) {
+      requireComplete(type, position);
+      return {type, {{truth}, {type}, {type}}};
+    }
+  }
+  Signature signature = resolveSignature(c, row, arguments, nullptr, position);
+  const Type* first = arguments.empty() ? nullptr : signature.parameters[0].type;
+  if (row.id == Intrinsic::Determinant && (!first->is(TypeKind::Matrix) || first->rows != first->columns)) {
+    fail(arguments[0]->position, "'determinant' takes a square matrix, not '{}'", spell(first));
+  }
+  if (row.id == Intrinsic::AddUint64 && first->columns % 2 != 0) fail(position, "'AddUint64' takes uint2 or uint4");
+  if (row.direct == ir::Op::Select && arguments[0]->type->isSingleNumber()) signature.parameters[0].type = c.types.scalar(Scalar::Bool);
+  return signature;
+}
+
+/// `asuint` alone has two forms.
+const IntrinsicRow& rowFor(std::string_view name, size_t arguments) {
+  if (name != "asuint" || arguments != 3) return *findIntrinsic(name);
+  return *std::ranges::find(allIntrinsics(), Intrinsic::SplitDouble, &IntrinsicRow::id);
+}
+
+void checkAtomicTarget(const IntrinsicRow& row, const Expr* target) {
+  const Type* type = target->type;
+  const bool takesFloat = row.scalars == ScalarClass::Float || row.id == Intrinsic::AtomicExchange;
+  const bool isFloat32 = isFloat(type->scalar) && info(type->scalar).bits == 32;
+  const bool isWideInteger = isInteger(type->scalar) && info(type->scalar).bits >= 32;
+  if (!type->isSingleNumber() || !((isFloat32 && takesFloat) || (isWideInteger && row.scalars != ScalarClass::Float))) {
+    fail(target->position, "'{}' cannot work on a '{}'", row.name, spell(type));
+  }
+  if (target->is(ExprKind::Word)) return;
+  requireWritable(target);
+  if (row.scalars == ScalarClass::Float) {
+    refuse(target->position, fmt::format("'{}' is supported only as a method of RWByteAddressBuffer", row.name));
+  }
+  const Expr* root = rootOf(target);
+  if (root->is(ExprKind::Texel)) {
+    if (root->type->leaves != 1) fail(target->position, "an atomic operation needs a resource of scalars, not '{}'", spell(root->type));
+    root->operands[0]->type->hasAtomics = true;
+  }
+  Variable* variable = root->variable;
+  if (variable == nullptr) return;
+  if (variable->storage != Storage::GroupShared && !variable->isOut && variable->name != "self") {
+    fail(target->position, "the target of '{}' must be groupshared or in a writable resource", row.name);
+  }
+  variable->isAtomicTarget = true;
+}
+
+const Expr* callAtomic(Context& c, const IntrinsicRow& row, const Expr* target, const Exprs& values, Position position) {
+  checkAtomicTarget(row, target);
+  Signature signature;
+  try {
+    signature = resolveSignature(c, row, values, nullptr, position, target->type->scalar);
+  } catch (const Failure&) {
+    fail(position, "'{}' takes a target, then {}", row.name, row.signature.substr(row.signature.find('(')));
+  }
+  return makeIntrinsic(c, row, signature, target, values, position);
+}
+
+const Expr* callByteAtomic(Context& c, const Expr* buffer, const ast::NamePart& name, const Exprs& arguments) {
+  std::string_view text = name.text;
+  const bool isWide = text.ends_with("64");
+  const bool isFloating = text.find("Float") != std::string_view::npos;
+  if (isWide || text == "InterlockedExchangeFloat") text.remove_suffix(isWide ? 2 : 5);
+  const IntrinsicRow* row = findIntrinsic(text);
+  if (row == nullptr || !isAtomic(row->id) || arguments.size() < 2) return nullptr;
+  const bool comparesOrder = row->id == Intrinsic::AtomicMin || row->id == Intrinsic::AtomicMax;
+  const bool isSigned = comparesOrder && !isUnsigned(concrete(c, arguments[1])->type->scalar);
+  const Type* type = c.types.scalar(isFloating ? Scalar::Float : integerScalar(isWide ? 64 : 32, !isSigned));
+  buffer->type->hasCompanion |= isWide;
+  const Expr* word = c.addExpr(ExprKind::Word, type, name.position, {buffer, convert(c, arguments[0], c.types.scalar(Scalar::Uint))});
+  return callAtomic(c, *row, word, Exprs(arguments.begin() + 1, arguments.end()), name.position);
+}
+
+Signature resolveImageSize(Context& c, const ResourceInfo& image, const Exprs& arguments, Position position) {
+  const Type* number = c.types.scalar(Scalar::Uint);
+  const size_t plain = image.extents() + (image.multisampled ? 1 : 0);
+  const bool takesLevel = image.hasMips() && arguments.size() == plain + 2;
+  if (arguments.size() != plain && !takesLevel) {
+    fail(position, "'GetDimensions' of a {} takes {} arguments{}", image.name, plain,
+         image.hasMips() ? fmt::format(", or {} with a mip level first and the number of levels last", plain + 2) : "");
+  }
+  Signature signature{c.voidType(), std::vector<Parameter>(arguments.size(), {number, false, true})};
+  if (takesLevel) signature.parameters[0] = {number};
+  return signature;
+}
+
+/// `Load<T>` and `Store<T>`. A `Store` without `<T>` takes its argument's type.
+Signature resolveTypedBytes(Context& c, const IntrinsicRow& row, const ast::NamePart& name, const Exprs& arguments) {
+  const bool isLoad = row.id == Intrinsic::LoadBytes;
+  if (arguments.size() != (isLoad ? 1 : 2)) failArgumentCount(name.position, name.text, isLoad ? 1 : 2, isLoad ? 1 : 2, arguments.size());
+  const TemplateValues given = resolveTemplateArguments(c, name);
+  if (name.hasArguments && (given.size() != 1 || given[0].type == nullptr)) fail(name.position, "'{}' takes one type", name.text);
+  const Type* type = name.hasArguments ? given[0].type : concrete(c, contentsOf(c, arguments[1]))->type;
+  requireComplete(type, name.position);
+  if (type->holdsResources) fail(name.position, "a buffer cannot hold resources");
+  const Parameter address{c.types.scalar(Scalar::Uint)};
+  return isLoad ? Signature{type, {address}} : Signature{c.voidType(), {address, {type}}};
+}
+
+Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, const ast::NamePart& name, const Exprs& arguments) {
+  if (row.id == Intrinsic::ImageSize) return resolveImageSize(c, *type->resource, arguments, name.position);
+  if (row.name == "Store" || (row.id == Intrinsic::LoadBytes && name.hasArguments)) return resolveTypedBytes(c, row, name, arguments);
+  if (name.hasArguments) fail(name.position, "'{}' is not a template", name.text);
+  if (row.id == Intrinsic::IncrementCounter || row.id == Intrinsic::DecrementCounter || row.id == Intrinsic::Append ||
+      row.id == Intrinsic::Consume) {
+    type->hasCompanion = true;
+  }
+  const bool compares = row.id == Intrinsic::GatherCmp || (row.id >= Intrinsic::SampleCmp && row.id <= Intrinsic::SampleCmpGrad);
+  if (compares && !isFloat(type->element->scalar)) fail(name.position, "'{}' needs a texture of floats", name.text);
+  return resolveSignature(c, row, arguments, type, name.position);
+}
+
+}  // namespace
+
+std::optional<uint64_t> intrinsicCost(Context& c, std::string_view name, const Exprs& arguments) {
+  const IntrinsicRow& row = rowFor(name, arguments.size());
+  if (row.id == Intrinsic::Printf) return std::nullopt;
+  if (isAtomic(row.id)) return arguments.size() > 1 && arguments[0]->type->isSingleNumber() ? std::optional(~uint64_t{0}) : std::nullopt;
+  try {
+    return matchArguments(c, resolveFunction(c, row, arguments, {}).parameters, arguments);
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+}
+
+const Expr* callIntrinsic(Context& c, const ast::NamePart& name, const Exprs& arguments) {
+  const IntrinsicRow& row = rowFor(name.text, arguments.size());
+  if (name.hasArguments) fail(name.position, "'{}' is not a template", name.text);
+  if (row.id == Intrinsic::Printf) {
+    c.warn(name.position, "'printf' prints nothing; only its arguments are evaluated");
+    Exprs values;
+    for (const Expr* argument : arguments) values.push_back(concrete(c, argument));
+    return c.addExpr(ExprKind::Comma, c.voidType(), name.position, std::move(values));
+  }
+  if (isAtomic(row.id)) {
+    if (arguments.empty()) fail(name.position, "'{}' needs a target", name.text);
+    return callAtomic(c, row, arguments[0], Exprs(arguments.begin() + 1, arguments.end()), name.position);
+  }
+  const Signature signature = resolveFunction(c, row, arguments, name.position);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (row.scalars == ScalarClass::Float && arguments[i]->type->scalar == Scalar::Double && signature.parameters[i].isIn) {
+      c.warn(arguments[i]->position, "'{}' has no form for doubles, so this is rounded to a float", row.name);
+    }
+  }
+  return makeIntrinsic(c, row, signature, nullptr, arguments, name.position);
+}
+
+const Expr* callMethod(Context& c, const Expr* resource, const ast::NamePart& name, const Exprs& arguments) {
+  const Type* type = resource->type;
+  if (type->is(ResourceFamily::Bytes) && type->resource->isWritable() && name.text.starts_with("Interlocked")) {
+    if (const Expr* call = callByteAtomic(c, resource, name, arguments)) return call;
+  }
+  for (const IntrinsicRow& row : allIntrinsics()) {
+    if (row.name != name.text || !row.isMethodOf(*type->resource)) continue;
+    return makeIntrinsic(c, row, resolveMethod(c, row, type, name, arguments), resource, arguments, name.position);
+  }
+  if (isOneOf(name.text, "GatherCmpGreen GatherCmpBlue GatherCmpAlpha GatherRaw")) {
+    refuse(name.position, fmt::format("'{}' is not supported: Vulkan has nothing like it", name.text));
+  }
+  Suggestion suggestion(name.text);
+  for (const IntrinsicRow& row : allIntrinsics()) {
+    if (row.isMethodOf(*type->resource)) suggestion.consider(row.name);
+  }
+  fail(name.position, "'{}' has no method named '{}'{}", spell(type), name.text, suggestion.text());
+}
+
+}  // namespace shadeport::hlsl::sema
