@@ -27,7 +27,8 @@ class Declarations {
   Id pointer(ir::Space space, Id pointee);
   /// The type of a buffer's own struct.
   Id block(const ir::Inst* global);
-  /// The scalar that SPIR-V reads from an image: narrow texels come as 32 bits.
+  /// The scalar that SPIR-V reads from an image. Narrow texels come as 32 bits. Unless the format has 64-bit channels,
+  /// a 64-bit number takes two 32-bit unsigned ones, as it does on Direct3D.
   const ir::Type* texelScalar(const ir::Type* image);
 
   /// A constant, specialisation constant or global variable.

@@ -115,6 +115,7 @@ class Emitter {
   Id imageOperand();
   Words optionalOperands();
   Id readTexel(spv::Op op, const Words& leading);
+  Id texelToWrite();
   Id emitSample();
   Id emitTexelAccess();
   Id emitImageQuery();

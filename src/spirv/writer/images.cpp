@@ -54,7 +54,19 @@ Words Emitter::optionalOperands() {
 
 Id Emitter::readTexel(spv::Op op, const Words& leading) {
   const Type* texel = types_.withScalar(inst_->type, declarations_.texelScalar(imageIn(operandType(0))));
-  return convert(value(op, texel, leading + optionalOperands()), texel, inst_->type);
+  const Id read = value(op, texel, leading + optionalOperands());
+  if (inst_->type->scalar()->bits <= texel->scalar()->bits) return convert(read, texel, inst_->type);
+  const Type* pair = types_.vector(inst_->type->scalar(), 2);
+  return value(spv::Op::OpCompositeConstruct, inst_->type,
+               {value(spv::Op::OpBitcast, pair, {read}), idOf(module_.zero(pair))});
+}
+
+Id Emitter::texelToWrite() {
+  const Type* given = operandType(2);
+  const Type* texel = types_.withScalar(given, declarations_.texelScalar(imageIn(operandType(0))));
+  if (given->scalar()->bits <= texel->scalar()->bits) return convert(operand(2), given, texel);
+  const Id pair = value(spv::Op::OpVectorShuffle, types_.vector(given->scalar(), 2), {operand(2), operand(2), 0, 1});
+  return value(spv::Op::OpBitcast, texel, {pair});
 }
 
 Id Emitter::emitSample() {
@@ -78,9 +90,8 @@ Id Emitter::emitTexelAccess() {
   }
   if (inst_->is(Op::ImageStore)) {
     if (!hasFormat) binary_.require(spv::Capability::StorageImageWriteWithoutFormat);
-    const Id texel =
-        convert(operand(2), operandType(2), types_.withScalar(operandType(2), declarations_.texelScalar(image)));
-    statement(spv::Op::OpImageWrite, Words{operand(0), operand(1), texel} + optionalOperands());
+
+    statement(spv::Op::OpImageWrite, Words{operand(0), operand(1), texelToWrite()} + optionalOperands());
     return 0;
   }
   if (!hasFormat)

@@ -137,9 +137,8 @@ void Declarations::decorateMember(Id id, uint32_t index, const Type* member, con
 
 const Type* Declarations::texelScalar(const Type* image) {
   const Type* scalar = image->element;
-  return scalar->holdsIntegers() && scalar->bits == 64
-             ? scalar
-             : module_.types.number(scalar->holdsBools() ? TypeKind::Uint : scalar->kind, 32);
+  if (image->image.format.starts_with("r64")) return scalar;
+  return scalar->holdsBools() || scalar->bits == 64 ? module_.types.u32() : module_.types.number(scalar->kind, 32);
 }
 
 Id Declarations::image(const Type* type) {

@@ -56,6 +56,8 @@ TEST(VulkanExecutor, BindsImagesOfEveryShape) {
       sampled("sampler2D", "textureLod(t, vec2(0.5), 0).x * 2", {"r32f", {2, 2, 1}}, 4, 5),
       sampled("sampler2D", "textureLod(t, vec2(1.25, 0.75), 0).x", {"r32f", {2, 2, 1}}, 4, 3)};
   checks.back().job.samplers[{0, 1}] = {.address = run::AddressMode::Repeat};
+  checks.push_back(sampled("sampler s; layout(binding = 1) uniform texture2D",
+                           "textureLod(sampler2D(t, s), vec2(0), 0).x", {"r32f"}, 1, 1));
   checks.push_back(sampled("sampler2DShadow", "textureLod(t, vec3(0.5, 0.5, 0.25), 0)", {"depth32f"}, 1, 1));
   checks.back().job.samplers[{0, 1}] = {.comparison = run::Comparison::Less};
 
@@ -92,6 +94,8 @@ TEST(VulkanExecutor, SaysWhyAJobCannotRun) {
                         {oddWave, Status::Unavailable, "lacks waves of 3 lanes"},
                         {glsl("shared uint big[1 << 20];", "big[words[0]] = 1; words[0] = big[1];", {0}),
                          Status::Unavailable, "shared memory"},
+                        {glsl("layout(binding = 0) uniform In { uint word; };", "words[0] = word;", {0}),
+                         Status::Failed, "share binding 0"},
                         {fetching({"r32f", {3, 2, 1}}), Status::Failed, "has 16 bytes, but 3x2x1 texels of r32f"},
                         {fetching({"r32f", {2, 1, 2}}), Status::Failed, "is a 2d image"},
                         {fetching({"r32ui", {2, 2, 1}}), Status::Failed, "cannot have the format r32ui"},

@@ -218,5 +218,21 @@ TEST(SpirvWriterImages, AreWrittenAndUpdatedAtomically) {
   expectResults({&program, 1});
 }
 
+TEST(SpirvWriterImages, HoldDoublesAsPairsOfWords) {
+  Program program{"doubles",
+                  R"(
+    %doubles = global ptr<handle, image<f64, buffer, storage>> binding 0 0
+    fn @main() {
+      %buffer = load %doubles
+      image_store %buffer, 0u, vec4<f64>(f64(0x100000002), f64(0x300000004), f64(0), f64(0)) #0
+      %back: vec4<f64> = image_load %buffer, 0u #0
+      %swapped = swizzle %back #1 #0 #2 #3
+      image_store %buffer, 0u, %swapped #0
+    })",
+                  {4, 3, 2, 1}};
+  program.job.images[{0, 0}] = {"rgba32ui"};
+  expectResults({&program, 1});
+}
+
 }  // namespace
 }  // namespace shadeport::test::writer

@@ -37,7 +37,7 @@ class TestRun {
     job_.groups = pipeline_.groups;
     job_.pushConstants = pipeline_.pushConstants;
     bindResources();
-    completeFromShader();
+    completeFromShader(step.flagsLine);
   }
 
   Outcome run(Executor executor) const {
@@ -88,21 +88,40 @@ class TestRun {
     }
   }
 
-  /// Adds what only the shader can place: counters, which start at zero, and the constants that it really has.
-  void completeFromShader() {
+  /// Counters start at zero.
+  void addCounter(const Resource& counter, const std::vector<Resource>& all) {
+    const auto owner = std::ranges::find(all, counter.counterOf, &Resource::name);
+    const auto ownerHas = [&](uint32_t element) {
+      return owner != all.end() && job_.buffers.contains({owner->set, owner->binding, element});
+    };
+    for (uint32_t element = 0; element < counter.count || ownerHas(element); ++element) {
+      job_.buffers[{counter.set, counter.binding, element}] = Bytes(sizeof(uint32_t));
+    }
+  }
+
+  /// A shader may read each 64-bit number of an image as two 32-bit channels.
+  void pairChannels(const Resource& resource) {
+    for (auto& [binding, image] : job_.images) {
+      if (binding.set != resource.set || binding.binding != resource.binding) continue;
+      if (image.format.starts_with("r64")) image.format = "rg32ui";
+      if (image.format.starts_with("rg64")) image.format = "rgba32ui";
+    }
+  }
+
+  /// Adds what depends on the shader's declarations.
+  void completeFromShader(uint32_t line) {
     Options options = job_.options;
     options.targets = {Target::Spirv};
     const Result result = compile(job_.source, options);
     if (!result.ok()) return;  // The executor reports it.
     const Reflection& reflection = result.outputs.at(0).reflections.at(0);
-    for (const Resource& counter : reflection.resources) {
-      if (counter.counterOf.empty()) continue;
-      const auto owner = std::ranges::find(reflection.resources, counter.counterOf, &Resource::name);
-      const auto ownerHas = [&](uint32_t element) {
-        return owner != reflection.resources.end() && job_.buffers.contains({owner->set, owner->binding, element});
-      };
-      for (uint32_t element = 0; element < counter.count || ownerHas(element); ++element) {
-        job_.buffers[{counter.set, counter.binding, element}] = Bytes(sizeof(uint32_t));
+    for (const Resource& resource : reflection.resources) {
+      if (!resource.counterOf.empty()) addCounter(resource, reflection.resources);
+      if (resource.image && resource.image->sampledType == "uint") pairChannels(resource);
+      if (resource.kind == ResourceKind::Sampler && !job_.samplers.contains({resource.set, resource.binding})) {
+        throw FileError(
+            line, fmt::format("the pipeline binds no sampler for '{}'; a root signature's static samplers are not read",
+                              resource.name));
       }
     }
     for (const SpecConstant& constant : reflection.specConstants) {

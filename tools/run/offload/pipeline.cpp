@@ -59,7 +59,10 @@ class Field {
   std::vector<Field> items() const {
     if (!node_.IsSequence() && !node_.IsNull()) fail("expected a list");
     std::vector<Field> fields;
-    for (const auto& item : node_) fields.emplace_back(item);
+    for (const auto& item : node_) {
+      // LLVM reads past a doubled comma, and its tests have some.
+      if (!item.IsNull()) fields.emplace_back(item);
+    }
     return fields;
   }
   std::vector<Field> items(std::string_view key) const {

@@ -52,6 +52,30 @@ std::vector<uint32_t> wordsOf(const std::string& code) {
   return words;
 }
 
+/// Several declarations may look at one binding. An image and a sampler there share a combined descriptor.
+std::vector<Resource> oneForEachBinding(const std::vector<Resource>& resources) {
+  const auto samples = [](ResourceKind kind) {
+    return kind == ResourceKind::SampledImage || kind == ResourceKind::Sampler ||
+           kind == ResourceKind::CombinedImageSampler;
+  };
+  std::vector<Resource> merged;
+  for (const Resource& resource : resources) {
+    if (merged.empty() || merged.back().set != resource.set || merged.back().binding != resource.binding) {
+      merged.push_back(resource);
+      continue;
+    }
+    Resource& first = merged.back();
+    if (first.kind == resource.kind) continue;
+    if (!samples(first.kind) || !samples(resource.kind)) {
+      throw Stop(Status::Failed, fmt::format("'{}' and '{}' are of different kinds, but share binding {}", first.name,
+                                             resource.name, toString(Binding{first.set, first.binding})));
+    }
+    if (resource.image) first = resource;
+    first.kind = ResourceKind::CombinedImageSampler;
+  }
+  return merged;
+}
+
 Bytes pushConstantsOf(const Kernel& kernel) {
   Bytes bytes = kernel.job->pushConstants;
   bytes.resize((kernel.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
@@ -94,11 +118,10 @@ class Pipeline {
  private:
   void createSetLayouts() {
     std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
-    for (const Resource& resource : kernel_.reflection.resources) {
+    for (const Resource& resource : oneForEachBinding(kernel_.reflection.resources)) {
       sets.resize(std::max<size_t>(sets.size(), resource.set + 1));
       auto& bindings = sets[resource.set];
-      // Several declarations may look at one binding.
-      if (std::ranges::count(bindings, resource.binding, &VkDescriptorSetLayoutBinding::binding) != 0) continue;
+
       const std::vector<Descriptor> elements = createDescriptors(objects_, resource, *kernel_.job);
       bindings.push_back({resource.binding, elements.front().type, countOf(elements), VK_SHADER_STAGE_COMPUTE_BIT});
       poolSizes_.push_back({elements.front().type, countOf(elements)});
