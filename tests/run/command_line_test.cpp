@@ -112,6 +112,39 @@ void main() { text = 0x0a216b6f; })");
   EXPECT_FALSE(std::filesystem::is_empty(folder_.path("cache/shadeport")));
 }
 
+class RunCommandOnVulkan : public RunCommand {
+ protected:
+  void SetUp() override {
+    const run::Job job = jobFromText("empty.comp", "#version 450\nvoid main() {}");
+    const run::Outcome outcome = run::run(run::Executor::Vulkan, {&job, 1})[0];
+    if (outcome.status == run::Status::Unavailable) GTEST_SKIP() << outcome.message;
+  }
+};
+
+TEST_F(RunCommandOnVulkan, TakesImagesFromRawFiles) {
+  const std::string shader = folder_.write("shift.comp", R"(#version 450
+    layout(binding = 0) uniform sampler2DArray sources[2];
+    layout(binding = 1, rgba8) uniform image2D target;
+    void main() {
+      imageStore(target, ivec2(0, 1), textureLod(sources[0], vec3(0, 0, 0), 0));
+      imageStore(target, ivec2(0, 0), textureLod(sources[1], vec3(1.4, 0.5, 1), 0));
+    })");
+  expectEnd(invoke({shader, "--image", "0=rgba8", "--in", "0=" + file("one.raw", {0x01020304}), "--image",
+                    "0.0.1=rgba8,2x1,layers=2", "--in", "0.0.1=" + file("four.raw", {10, 20, 30, 40}), "--sampler",
+                    "0.0.1=nearest,repeat", "--image", "1=1x2", "--out", "1=" + output_ + ":8"}),
+            0, "");
+  EXPECT_EQ(saved(), Words({30, 0x01020304}));
+}
+
+TEST_F(RunCommandOnVulkan, ChecksTheResultsOfATestFile) {
+  const std::string path = sourcePath("tests/run/offload/scale.test");
+  expectEnd(invoke({path}), 0, "scale.test:19: result 'Scaled' holds");
+  std::string text = contentsOf(path);
+  expectEnd(invoke({folder_.write("wrong.test", text.replace(text.find("BIAS=1"), 6, "BIAS=2"))}), 1, "Out[0] is 5");
+  expectEnd(invoke({folder_.path("absent.test")}), 1, "cannot be read");
+  expectEnd(invoke({path, "--groups", "2"}), 2, "a test file's pipeline says this itself");
+}
+
 TEST_F(RunCommand, WrongUsageExitsWithTwo) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
       {{"--on", "metal"}, "'metal' is not one of vulkan|hlsl|msl|cuda-sim|cuda"},
@@ -119,7 +152,9 @@ TEST_F(RunCommand, WrongUsageExitsWithTwo) {
       {{"--groups", "-1"}, "--groups"},
       {{"--wave", "wide"}, "--wave: expected a whole number"},
       {{"--in", "values.bin"}, "expected BINDING=FILE"},
-      {{"--in", "1.2.3=values.bin"}, "expected BINDING=FILE"},
+      {{"--in", "1.2.3.4=values.bin"}, "expected BINDING=FILE"},
+      {{"--image", "1=rgba8,4x"}, "--image: expected"},
+      {{"--sampler", "1=cubic"}, "--sampler: expected"},
       {{"--in", "1=a", "--in", "0.1=b"}, "binding 1 is given twice"},
       {{"--out", "1=a"}, "needs a size"},
       {{"--out", "1=a:4k"}, "expected 1 to 1073741824 bytes, not '4k'"},

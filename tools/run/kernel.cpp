@@ -17,6 +17,7 @@ Bytes bytesOf(const T& value) {
 }  // namespace
 
 std::string toString(Binding binding) {
+  if (binding.element != 0) return fmt::format("{}.{}.{}", binding.set, binding.binding, binding.element);
   return binding.set == 0 ? std::to_string(binding.binding) : fmt::format("{}.{}", binding.set, binding.binding);
 }
 

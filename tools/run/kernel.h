@@ -22,7 +22,7 @@ using KernelRunner = std::function<std::vector<Outcome>(std::span<const Kernel>)
 /// Translates each job, applies its `editCode`, and runs those that were not refused and have what they need.
 std::vector<Outcome> translateAndRun(std::span<const Job> jobs, Target target, const KernelRunner& runKernels);
 
-/// `3`, or `1.3` outside set 0, as on the command line.
+/// `3`, `1.3` outside set 0, or `1.3.2` for a later element, as on the command line.
 std::string toString(Binding binding);
 
 /// Says what the shader needs and the job lacks, if anything.

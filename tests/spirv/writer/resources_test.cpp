@@ -229,7 +229,7 @@ TEST(SpirvWriterImages, HoldDoublesAsPairsOfWords) {
       %swapped = swizzle %back #1 #0 #2 #3
       image_store %buffer, 0u, %swapped #0
     })",
-                  {4, 3, 2, 1}};
+                  {4, 3, 2, 1, kUntouched, kUntouched, kUntouched}};
   program.job.images[{0, 0}] = {"rgba32ui"};
   expectResults({&program, 1});
 }

@@ -9,6 +9,7 @@
 #include "cli/output_files.h"
 #include "run/cli/request.h"
 #include "run/kernel.h"
+#include "run/offload/offload.h"
 
 namespace shadeport::run {
 namespace {
@@ -88,6 +89,13 @@ ExitStatus runShader(Request& request) {
   return ExitStatus::kDone;
 }
 
+ExitStatus runTest(const Request& request) {
+  const Outcome outcome = offload::runTestFile(request.executor, request.job);
+  const bool holds = outcome.status == Status::Ran;
+  (holds ? std::cout : std::cerr) << outcome.message;
+  return holds ? ExitStatus::kDone : ExitStatus::kRefused;
+}
+
 }  // namespace
 }  // namespace shadeport::run
 
@@ -95,7 +103,8 @@ int main(int argc, char** argv) {
   using namespace shadeport::run;
   try {
     std::optional<Request> request = parseCommandLine(argc, argv);
-    return request ? runShader(*request) : ExitStatus::kDone;
+    if (!request) return ExitStatus::kDone;
+    return request->isTestFile() ? runTest(*request) : runShader(*request);
   } catch (const UsageError& error) {
     report("error", error.what());
     std::cerr << "See shadeport-run --help.\n";

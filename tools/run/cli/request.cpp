@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <set>
@@ -21,12 +22,21 @@ constexpr const char* kFooter = R"(Executors:
   cuda-sim  The CUDA output, simulated on the CPU (needs clang)
   cuda      The CUDA output, on an NVIDIA GPU
 
-A BINDING is a number, or SET.NUMBER; `shadeport reflect SHADER` lists them. Files hold raw bytes,
-and an output named - goes to standard output. An output starts as zeros, or as the binding's input.
+A BINDING is a number, SET.NUMBER, or SET.NUMBER.ELEMENT in an array; `shadeport reflect SHADER` lists
+them. Files hold raw bytes, and an output named - goes to standard output. An output starts as zeros, or
+as the binding's input.
+
+--image takes a format in GLSL's spelling, a size W, WxH or WxHxD, layers=N and levels=N, in any order.
+--sampler takes nearest, linear or trilinear; clamp, repeat, mirror, border or mirror-once; and a
+comparison such as less or greater-equal. A sampler is linear and clamps unless told otherwise.
+
+A .test or .yaml file of LLVM's offload-test-suite brings its own buffers, and its Results are checked.
 
 Examples:
   shadeport-run scan.comp --on msl --groups 4 --in 0=values.bin --out 1=sums.bin:4096
   shadeport-run step.hlsl --on cuda --push time.bin --in 0=bodies.bin --out 0=next.bin
+  shadeport-run invert.comp --image 0=rgba8,64x64 --in 0=photo.raw --out 0=negative.raw --groups 8,8
+  shadeport-run sum.test --on cuda-sim
 
 Exit status: 0 done, 1 the shader was refused or the run failed, 2 wrong usage.)";
 
@@ -41,11 +51,25 @@ std::optional<Number> toNumber(std::string_view text) {
   throw UsageError(fmt::format("{}: expected {}, not '{}'", flag, expected, text));
 }
 
+/// One to three numbers; `rest` stands for those left out.
+std::optional<std::array<uint32_t, 3>> toTriple(std::string_view text, char separator, uint32_t rest) {
+  std::array<uint32_t, 3> numbers = {rest, rest, rest};
+  for (uint32_t& number : numbers) {
+    const size_t end = text.find(separator);
+    const auto part = toNumber(text.substr(0, end));
+    if (!part) break;
+    number = *part;
+    if (end == std::string_view::npos) return numbers;
+    text.remove_prefix(end + 1);
+  }
+  return std::nullopt;
+}
+
 std::optional<Binding> toBinding(std::string_view text) {
-  const size_t dot = text.find('.');
-  const auto set = dot == std::string_view::npos ? 0 : toNumber(text.substr(0, dot));
-  const auto binding = toNumber(text.substr(dot + 1));
-  return set && binding ? std::optional(Binding{*set, *binding}) : std::nullopt;
+  const auto numbers = toTriple(text, '.', 0);
+  if (!numbers) return std::nullopt;
+  const auto [first, second, third] = *numbers;
+  return text.find('.') == std::string_view::npos ? Binding{0, first} : Binding{first, second, third};
 }
 
 std::pair<Binding, std::string> splitAssignment(std::string_view flag, std::string_view form, const std::string& text) {
@@ -83,14 +107,9 @@ void addOutput(Request& request, const std::string& text) {
 }
 
 std::array<uint32_t, 3> toGroups(const std::string& text) {
-  std::array<uint32_t, 3> groups = {1, 1, 1};
-  const std::vector<std::string> parts = CLI::detail::split(text, ',');
-  for (size_t axis = 0; axis < parts.size(); ++axis) {
-    const auto count = toNumber(parts[axis]);
-    if (!count || axis >= groups.size()) reject("--groups", "X, X,Y or X,Y,Z", text);
-    groups[axis] = *count;
-  }
-  return groups;
+  const auto groups = toTriple(text, ',', 1);
+  if (!groups) reject("--groups", "X, X,Y or X,Y,Z", text);
+  return *groups;
 }
 
 template <typename Number>
@@ -98,6 +117,52 @@ Number numberFor(std::string_view flag, const std::string& text) {
   const auto number = toNumber<Number>(text);
   if (!number) reject(flag, "a whole number", text);
   return *number;
+}
+
+void addImage(Job& job, const std::string& text) {
+  constexpr std::string_view kForm = "BINDING=FORMAT,SIZE, such as 0=rgba8,64x64 or 1=r32f,8x8,layers=2,levels=4";
+  const auto [binding, list] = splitAssignment("--image", kForm, text);
+  Image image;
+  for (const std::string& word : CLI::detail::split(list, ',')) {
+    const std::string value = word.substr(word.find('=') + 1);
+    if (const auto size = toTriple(word, 'x', 1)) {
+      image.size = *size;
+    } else if (word.starts_with("layers=")) {
+      image.layers = numberFor<uint32_t>("--image", value);
+    } else if (word.starts_with("levels=")) {
+      image.levels = numberFor<uint32_t>("--image", value);
+    } else if (image.format.empty() && CLI::detail::isalpha(word.substr(0, 1)) && value == word) {
+      image.format = word;
+    } else {
+      reject("--image", kForm, text);
+    }
+  }
+  assignOnce(job.images, "--image", binding, image);
+}
+
+std::optional<size_t> indexIn(std::initializer_list<std::string_view> words, std::string_view word) {
+  const auto* found = std::ranges::find(words, word);
+  return found == words.end() ? std::nullopt : std::optional<size_t>(found - words.begin());
+}
+
+void addSampler(Job& job, const std::string& text) {
+  constexpr std::string_view kForm = "BINDING=FILTER,ADDRESSING,COMPARISON, such as 2=nearest,repeat or 3=less";
+  const auto [binding, list] = splitAssignment("--sampler", kForm, text);
+  Sampler sampler;
+  for (const std::string& word : CLI::detail::split(list, ',')) {
+    if (indexIn({"nearest", "linear", "trilinear"}, word)) {
+      sampler.minFilter = sampler.magFilter = word == "nearest" ? Filter::Nearest : Filter::Linear;
+      sampler.levelFilter = word == "trilinear" ? Filter::Linear : Filter::Nearest;
+    } else if (const auto address = indexIn({"repeat", "mirror", "clamp", "border", "mirror-once"}, word)) {
+      sampler.address = static_cast<AddressMode>(*address);
+    } else if (const auto comparison = indexIn(
+                   {"never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"}, word)) {
+      sampler.comparison = static_cast<Comparison>(*comparison);
+    } else {
+      reject("--sampler", kForm, text);
+    }
+  }
+  assignOnce(job.samplers, "--sampler", binding, sampler);
 }
 
 void addRunFlags(CLI::App& app, Request& request) {
@@ -108,7 +173,7 @@ void addRunFlags(CLI::App& app, Request& request) {
   for (const Executor executor : {Executor::Vulkan, Executor::Hlsl, Executor::Msl, Executor::CudaSim, Executor::Cuda}) {
     executors.emplace_back(toString(executor));
   }
-  app.add_option("SHADER", job.source.path, "GLSL, HLSL or SPIR-V")->required()->type_name("");
+  app.add_option("SHADER", job.source.path, "GLSL, HLSL, SPIR-V or a .test file")->required()->type_name("");
   cli::addChoice(
       app, "--on", executors, [&](size_t index) { request.executor = static_cast<Executor>(index); },
       "The executor (default vulkan)");
@@ -119,6 +184,11 @@ void addRunFlags(CLI::App& app, Request& request) {
   addRepeatable(
       app, "--out", "BINDING=FILE[:BYTES]", [&](Text text) { addOutput(request, text); },
       "Save a buffer after the run");
+  addRepeatable(
+      app, "--image", "BINDING=FORMAT,SIZE", [&](Text text) { addImage(job, text); },
+      "Take a binding's bytes as an image or texel buffer");
+  addRepeatable(
+      app, "--sampler", "BINDING=SETTINGS", [&](Text text) { addSampler(job, text); }, "Set a sampler");
   app.add_option("--push", request.pushConstants, "Take the push constants from a file")->type_name("FILE");
   addRepeatable(
       app, "--wave", "N", [&](Text text) { job.wave = numberFor<uint32_t>("--wave", text); },
@@ -160,6 +230,10 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
+  }
+  for (const char* flag : {"--groups", "--in", "--out", "--image", "--sampler", "--push"}) {
+    if (request.isTestFile() && app.count(flag) != 0)
+      throw UsageError(fmt::format("{}: a test file's pipeline says this itself", flag));
   }
   checkOutputs(request);
   return request;

@@ -25,6 +25,9 @@ struct Request {
   std::map<Binding, std::string> inputs;
   std::map<Binding, OutputRequest> outputs;
   std::string pushConstants;
+
+  /// True for a file in the format of offload-test-suite, which brings its own buffers.
+  bool isTestFile() const { return job.source.path.ends_with(".test") || job.source.path.ends_with(".yaml"); }
 };
 
 /// Gives nothing after it has printed the help or the version. Throws a UsageError.

@@ -41,8 +41,9 @@ class TestRun {
   }
 
   Outcome run(Executor executor) const {
-    const Outcome ran = run::run(executor, {&job_, 1}).front();
-    if (ran.status != Status::Ran) return ran;
+    Outcome ran = run::run(executor, {&job_, 1}).front();
+    if (ran.status == Status::Refused) return ran;
+    if (ran.status != Status::Ran) return {ran.status, fmt::format("{}: error: {}\n", job_.source.path, ran.message)};
     Outcome verdict{Status::Ran};
     for (const ResultCheck& check : pipeline_.results) {
       const std::string faults = faultsIn(check, ran.buffers);
@@ -174,7 +175,7 @@ class TestRun {
 Outcome runTestFile(Executor executor, const Job& settings) {
   const std::string& path = settings.source.path;
   const std::optional<std::string> text = settings.source.content ? settings.source.content : readFile(path);
-  if (!text) return {Status::Failed, fmt::format("cannot read '{}'", path)};
+  if (!text) return {Status::Failed, fmt::format("{}: error: the file cannot be read\n", path)};
   try {
     std::string report;
     for (const Step& step : readSteps(*text)) {
