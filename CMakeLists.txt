@@ -19,7 +19,7 @@ include(Dependencies)
 include(Warnings)
 
 add_subdirectory(src)
-if(SHADEPORT_BUILD_RUNNER AND EXISTS ${PROJECT_SOURCE_DIR}/tools/run/CMakeLists.txt)
+if(SHADEPORT_BUILD_RUNNER)
   add_subdirectory(tools/run)
 endif()
 if(SHADEPORT_BUILD_RUNNER AND SHADEPORT_BUILD_TESTS)

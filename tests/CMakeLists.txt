@@ -2,10 +2,6 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB driver_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/driver/*.cpp)
-if(NOT driver_sources)
-  list(FILTER test_sources EXCLUDE REGEX "/tests/(execution/|support/execution)")
-endif()
 add_executable(shadeport-tests ${test_sources})
 target_include_directories(shadeport-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(shadeport-tests PRIVATE

@@ -10,6 +10,7 @@
 namespace shadeport::test {
 namespace {
 
+// Each is a group of its own, because lavapipe compiles uniform addresses far sooner.
 constexpr uint32_t kThreads = 16;
 
 /// One thread's operands a, b and c, each with four components.
@@ -35,24 +36,24 @@ class ComponentShader {
   }
 
   Check finish(const std::string& path) {
-    std::string text = fmt::format(R"(#version 450
-layout(local_size_x = {0}) in;
-layout(binding = 0) readonly buffer In {{ uvec4 operands[]; }};
-layout(binding = 1) writeonly buffer Out {{ uint w[]; }};
+    std::string text = R"(#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) readonly buffer In { uvec4 operands[]; };
+layout(binding = 1) writeonly buffer Out { uint w[]; };
 uint at = 0;
-)",
-                                   kThreads);
+)";
     for (uint32_t size = 1; size <= 4; ++size) {
       std::string stores;
       for (uint32_t i = 0; i < size; ++i) {
-        stores += fmt::format("w[at + gl_LocalInvocationIndex * {} + {}] = v.{}; ", size, i, "xyzw"[i]);
+        stores += fmt::format("w[at + gl_WorkGroupID.x * {} + {}] = v.{}; ", size, i, "xyzw"[i]);
       }
       text += fmt::format("void put({} v) {{ {}at += {}; }}\n", typeName('U', size), stores, size * kThreads);
       text += fmt::format("void put({} v) {{ put({}(v)); }}\n", typeName('I', size), typeName('U', size));
       text += fmt::format("void put({} v) {{ put(floatBitsToUint(v)); }}\n", typeName('F', size));
     }
-    Check check{jobFromText(
-        path, text + "void main() {\n    uint first = gl_LocalInvocationIndex * 3;\n" + body_ + "}\n", {input_})};
+    Check check{
+        jobFromText(path, text + "void main() {\n    uint first = gl_WorkGroupID.x * 3;\n" + body_ + "}\n", {input_})};
+    check.job.groups = {kThreads, 1, 1};
     return check.writes(1, expected_);
   }
 

@@ -23,12 +23,14 @@ std::vector<Translation> translationsOf(const Suite& suite, run::Executor execut
   std::set<std::string> codes;
   for (Check& check : withAndWithoutOptimizer(suite.checks(executor))) {
     check.job.wave.reset();
-    if (!check.refusal.empty() || !sources.insert(check.name() + check.job.source.content.value_or("")).second) continue;
+    if (!check.refusal.empty() || !sources.insert(check.name() + check.job.source.content.value_or("")).second)
+      continue;
     check.job.options.targets = {target};
     check.job.options.validateIr = false;
     const Result result = compile(check.job.source, check.job.options);
     EXPECT_TRUE(result.ok()) << check.name() << ": " << toText(result.diagnostics.at(0));
-    if (result.ok() && codes.insert(result.outputs[0].code).second) translations.push_back({check.name(), result.outputs[0].code});
+    if (result.ok() && codes.insert(result.outputs[0].code).second)
+      translations.push_back({check.name(), result.outputs[0].code});
   }
   return translations;
 }

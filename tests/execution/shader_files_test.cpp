@@ -129,9 +129,12 @@ Checks waveCaseChecks(run::Executor executor) {
   return checks;
 }
 
-Checks trapChecks(run::Executor) {
+Checks trapChecks(run::Executor executor) {
   Checks checks;
-  for (const ShaderFile& file : shadersIn("traps")) checks.push_back(trapCheck(file));
+  for (const ShaderFile& file : shadersIn("traps")) {
+    // On `vulkan` the driver gets SPIR-V input as it is, so its fault there says nothing of ours.
+    if (executor != run::Executor::Vulkan || file.setting("beyond lavapipe").empty()) checks.push_back(trapCheck(file));
+  }
   return checks;
 }
 

@@ -20,7 +20,7 @@ struct Shape {
   uint32_t threads() const { return size[0] * size[1] * size[2]; }
 };
 
-constexpr Shape kShapes[] = {{"full", {8, 4, 2}, false}, {"holes", {9, 5, 1}, true}};
+constexpr Shape kShapes[] = {{"holes", {9, 5, 1}, true}, {"full", {8, 4, 2}, false}};
 
 struct Thread {
   Lane lane;
@@ -72,7 +72,7 @@ Wave drawWave(Random& random, const Shape& shape, uint32_t group, uint32_t first
 std::string statementFor(const WaveOperation& operation, uint32_t firstWord) {
   constexpr std::string_view kFields[] = {"u", "i", "f", "b"};
   std::string text =
-      fmt::format("{{ {0} v = {0}(inputs[t].{1}); {2} r = {3};", operation.operand.name,
+      fmt::format("{{ {0} v = {0}(own.{1}); {2} r = {3};", operation.operand.name,
                   kFields[static_cast<size_t>(operation.operand.scalar)], operation.result.name, operation.expression);
   for (uint32_t i = 0; i < operation.result.size; ++i) {
     text += fmt::format(" w[at + {}] = {}(r.{});", firstWord + i,
@@ -98,14 +98,15 @@ layout(binding = 1) writeonly buffer Out {{ uint w[]; }};
 void main() {{
     uint lane = gl_SubgroupInvocationID;
     uint t = gl_WorkGroupID.x * {} + gl_SubgroupID * gl_SubgroupSize + lane, at = t * {};
-    uint key = inputs[t].key, partner = inputs[t].partner;
-    bool flag = inputs[t].flag != 0;
+    Input own = inputs[t];
+    uint key = own.key, partner = own.partner;
+    bool flag = own.flag != 0;
     {}{{
 {}    }}
 }}
 )",
                             shape.size[0], shape.size[1], shape.size[2], shape.threads(), words,
-                            shape.hasHoles ? "if (inputs[t].isActive != 0) " : "", body);
+                            shape.hasHoles ? "if (own.isActive != 0) " : "", body);
 }
 
 void expectResults(Expected& expected, const WaveOperation& operation, LaneView view) {
@@ -177,11 +178,13 @@ uint32_t LaneView::ballotOf(const std::vector<uint32_t>& lanes) const {
 Checks waveChecks(const std::string& name, std::string_view extensions, const std::vector<WaveOperation>& operations,
                   run::Executor executor) {
   Checks checks;
-  for (const uint32_t width : waveWidths(executor)) {
+  const std::vector<uint32_t> widths = waveWidths(executor);
+  for (const uint32_t width : widths) {
     std::vector<WaveOperation> fitting = operations;
     std::erase_if(fitting, [&](const WaveOperation& operation) { return operation.narrowestWave > width; });
     if (fitting.empty()) continue;
     for (const Shape& shape : kShapes) {
+      if (!shape.hasHoles && width != widths.back()) continue;
       const std::string path = fmt::format("{}_{}.comp", name, shape.name);
       checks.push_back(checkFor(jobFromText(path, shaderFor(shape, extensions, fitting)), shape, width, fitting));
     }

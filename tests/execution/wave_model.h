@@ -69,8 +69,8 @@ struct WaveOperation {
   uint32_t narrowestWave = 1;
 };
 
-/// Runs the operations at each of the executor's widths: in a 3D group of whole waves with every lane active, and in
-/// a 2D group with a partial last wave, under several patterns of active lanes.
+/// Runs the operations in a 2D group with a partial last wave, under several patterns of active lanes, at each of the
+/// executor's widths; and at the widest, in a 3D group of whole waves with every lane active.
 Checks waveChecks(const std::string& name, std::string_view extensions, const std::vector<WaveOperation>& operations,
                   run::Executor executor);
 

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "support/files.h"
 #include "support/text.h"
@@ -86,14 +87,20 @@ std::string Check::faultIn(const run::Outcome& outcome) const {
 }
 
 std::vector<Check> withAndWithoutOptimizer(std::span<const Check> checks) {
+  const auto nameAtAnyWidth = [](const Check& check) { return check.name().substr(0, check.name().find(" --wave")); };
   std::vector<Check> both;
-  for (const Check& check : checks) {
-    for (const bool optimize : {false, true}) both.emplace_back(check).job.options.optimize = optimize;
+  for (size_t i = 0; i < checks.size(); ++i) {
+    both.push_back(checks[i]);
+    const bool recurs = i + 1 < checks.size() && checks[i + 1].job.wave != checks[i].job.wave &&
+                        nameAtAnyWidth(checks[i + 1]) == nameAtAnyWidth(checks[i]);
+    if (!recurs) both.emplace_back(checks[i]).job.options.optimize = true;
   }
   return both;
 }
 
 std::vector<run::Outcome> runChecks(run::Executor executor, std::span<const Check> checks) {
+  // Tests run a shader once, so lavapipe would spend far longer optimising it than running it.
+  setenv("GALLIVM_PERF", "nopt", 0);
   std::vector<run::Job> jobs(checks.size());
   std::ranges::transform(checks, jobs.begin(), &Check::job);
   return run::run(executor, jobs);

@@ -47,7 +47,8 @@ struct Check {
   std::string faultIn(const run::Outcome& outcome) const;
 };
 
-/// Each check as it is, and again with the optimiser on.
+/// Each check as it is, and again with the optimiser on. Of neighbours that differ only in their wave width, only the
+/// last is repeated, since the optimiser never sees the width.
 std::vector<Check> withAndWithoutOptimizer(std::span<const Check> checks);
 
 std::vector<run::Outcome> runChecks(run::Executor executor, std::span<const Check> checks);

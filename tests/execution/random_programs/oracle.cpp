@@ -23,16 +23,15 @@ struct Frame {
 class Workgroup {
  public:
   Workgroup(const Program& program, uint32_t width, uint32_t group)
-      : program_(program), width_(width), group_(group), logs_(size_t{2} * kLogEntries * program.threads()) {}
+      : program_(program), width_(width), group_(group), logs_(program.threads()) {}
 
-  Words run() {
+  std::vector<Log> run() {
     Frame frame = newFrame();
-    const Lanes finished = statements(program_.functions[0], ~Lanes() >> (kMostThreads - program_.threads()), frame);
-    forEach(finished, [&](uint32_t t) {
-      uint32_t sum = 0;
-      for (uint32_t n = 0; n < kFirstCounter; ++n) sum += variable(frame, n)[t];
-      log(t, 0, sum);
-    });
+    const Lanes all = ~Lanes() >> (kMostThreads - program_.threads());
+    statements(program_.functions[0], all, frame);
+    for (uint32_t n = 0; n < kFirstCounter; ++n) {
+      forEach(all, [&](uint32_t t) { logs_[t].sumOfVariables += variable(frame, n)[t]; });
+    }
     return logs_;
   }
 
@@ -82,15 +81,13 @@ class Workgroup {
     forEach(lanes, [&](uint32_t t) { target[t] = values[t]; });
   }
 
-  void log(uint32_t t, uint32_t site, uint32_t value) {
-    const size_t at = size_t{2} * (t * kLogEntries + std::min(logged_[t]++, kLogEntries - 1));
-    logs_[at] = logs_[at] * kLogHashFactor + site;
-    logs_[at + 1] = logs_[at + 1] * kLogHashFactor + value;
-  }
-
   void record(uint32_t site, const Lanes& lanes) {
-    forEach(lanes,
-            [&](uint32_t t) { log(t, site, ((inWaveOf(t, lanes) >> (t - t % width_)) & Lanes(~0U)).to_ulong()); });
+    forEach(lanes, [&](uint32_t t) {
+      Log& log = logs_[t];
+      log.lastSite = site;
+      log.lastBallot = (inWaveOf(t, lanes) >> (t - t % width_)).to_ullong() & ~0U;
+      log.hash = (log.hash + site) * kLogHashFactor + log.lastBallot;
+    });
   }
 
   Values value(const Node& node, const Lanes& lanes, Frame& frame) {
@@ -230,17 +227,16 @@ class Workgroup {
   const Program& program_;
   uint32_t width_;
   uint32_t group_;
-  Words logs_;
-  Values logged_{};
+  std::vector<Log> logs_;
   Values global_{};
 };
 
 }  // namespace
 
-Words expectedLogs(const Program& program, uint32_t waveWidth) {
-  Words logs;
+std::vector<Log> expectedLogs(const Program& program, uint32_t waveWidth) {
+  std::vector<Log> logs;
   for (uint32_t group = 0; group < kGroups; ++group) {
-    const Words groupLogs = Workgroup(program, waveWidth, group).run();
+    const std::vector<Log> groupLogs = Workgroup(program, waveWidth, group).run();
     logs.insert(logs.end(), groupLogs.begin(), groupLogs.end());
   }
   return logs;

@@ -74,9 +74,15 @@ inline constexpr uint32_t kFirstCounter = 5;
 inline constexpr uint32_t kGroups = 2;
 inline constexpr uint32_t kMostThreads = 128;
 inline constexpr uint32_t kInputWords = 256;
-/// A thread's log holds pairs of a site and a value. The last pair is a hash of all that did not fit.
-inline constexpr uint32_t kLogEntries = 40;
-inline constexpr uint32_t kLogHashFactor = 31;
+inline constexpr uint32_t kLogHashFactor = 0x01000193;
+
+/// What a thread writes when it ends. The hash covers every site and ballot; the rest helps a reader.
+struct Log {
+  uint32_t hash = 0;
+  uint32_t lastSite = 0;
+  uint32_t lastBallot = 0;
+  uint32_t sumOfVariables = 0;
+};
 
 struct Program {
   std::array<uint32_t, 3> groupSize = {1, 1, 1};
@@ -94,8 +100,8 @@ Program generate(uint64_t seed, Latitude latitude);
 
 std::string toGlsl(const Program& program);
 
-/// Runs the program on sets of lanes. Gives each thread's log; a log starts as zeros.
-Words expectedLogs(const Program& program, uint32_t waveWidth);
+/// Runs the program on sets of lanes. Gives each thread's log.
+std::vector<Log> expectedLogs(const Program& program, uint32_t waveWidth);
 
 /// Says for each program whether it still shows the fault.
 using FaultTest = std::function<std::vector<bool>(const std::vector<Program>&)>;

@@ -26,12 +26,19 @@ struct Setup {
 };
 
 Check checkFor(const Program& program, run::Job job) {
-  const Words logs = expectedLogs(program, job.wave.value_or(32));
+  Expected expected;
+  for (const Log& log : expectedLogs(program, job.wave.value_or(32))) {
+    const size_t thread = expected.size() / 4;
+    expected.exactly(log.hash, fmt::format("thread {}, the hash of all ballots", thread));
+    expected.exactly(log.lastSite, fmt::format("thread {}, the last site", thread));
+    expected.exactly(log.lastBallot, fmt::format("thread {}, the ballot at site {}", thread, log.lastSite));
+    expected.exactly(log.sumOfVariables, fmt::format("thread {}, the sum of its variables", thread));
+  }
   job.source = {fmt::format("seed_{}.comp", job.seed), toGlsl(program)};
   job.options.validateIr = true;
   job.groups = {kGroups, 1, 1};
-  job.buffers = {{{0, 0}, toBytes(program.input)}, {{0, 1}, toBytes(Words(logs.size()))}};
-  return {std::move(job), {{1, Expected(logs)}}};
+  job.buffers = {{{0, 0}, toBytes(program.input)}};
+  return Check{std::move(job)}.writes(1, std::move(expected));
 }
 
 Program reduced(const Program& program, const Setup& setup, run::Status symptom) {
@@ -50,9 +57,8 @@ Program reduced(const Program& program, const Setup& setup, run::Status symptom)
 std::string describeReduced(const Program& program, const Setup& setup, run::Status symptom) {
   const Check check =
       checkFor(setting("SHADEPORT_REDUCE", 1) != 0 ? reduced(program, setup, symptom) : program, setup.job);
-  return fmt::format("Reduced:\n{}\n{}Each thread has {} words: pairs of a site and its ballot.",
-                     check.job.source.content.value_or(""), check.faultIn(runChecks(setup.executor, {&check, 1})[0]),
-                     2 * kLogEntries);
+  return fmt::format("Reduced:\n{}\n{}", check.job.source.content.value_or(""),
+                     check.faultIn(runChecks(setup.executor, {&check, 1})[0]));
 }
 
 struct Trial {
@@ -159,9 +165,11 @@ TEST(RandomProgramGenerator, UsesEveryConstruct) {
 TEST(RandomProgramOracle, JoinsLanesThatFallThroughWithTheNextCase) {
   const Node first = {Kind::Case, 0b001, 0, {{Kind::Record, 1}}};
   const Node second = {Kind::Case, 0b110, 0, {{Kind::Record, 2}, {Kind::Break}}};
-  const Node main = {Kind::Block, 0, 0, {{Kind::Switch, 4, 0, {{Kind::Thread}, first, second}}, {Kind::Record, 3}}};
-  const Words logs = expectedLogs({.groupSize = {6, 1, 1}, .functions = {main}}, 32);
-  EXPECT_EQ(Words(logs.begin(), logs.begin() + 6), (Words{1, 0b010001, 2, 0b110111, 3, 0b111111}));
+  const Node main = {Kind::Block, 0, 0, {{Kind::Switch, 4, 0, {{Kind::Thread}, first, second}}}};
+  const std::vector<Log> logs = expectedLogs({.groupSize = {6, 1, 1}, .functions = {main}}, 32);
+  EXPECT_EQ(logs[0].hash, (1 * kLogHashFactor + 0b010001 + 2) * kLogHashFactor + 0b110111);
+  EXPECT_EQ(logs[5].hash, 2 * kLogHashFactor + 0b110111);
+  EXPECT_EQ(logs[3].hash, 0U);
 }
 
 TEST(RandomProgramReducer, KeepsOnlyWhatTheFaultNeeds) {

@@ -10,17 +10,15 @@ constexpr std::string_view kHead = R"(#version 450
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
 layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
-const uint kThreads = {}u, kEntries = {}u;
+const uint kThreads = {}u;
 layout(binding = 0) readonly buffer In {{ uint inputs[]; }};
-layout(binding = 1) buffer Out {{ uvec2 logs[]; }};
+layout(binding = 1) writeonly buffer Out {{ uvec4 logs[]; }};
 shared uint posted[kThreads];
-uint logged = 0u, global = 0u;
+uint hash = 0u, lastSite = 0u, lastBallot = 0u, global = 0u;
 
-void note(uint site, uint value) {{
-  uint at = (gl_WorkGroupID.x * kThreads + gl_LocalInvocationIndex) * kEntries + min(logged++, kEntries - 1u);
-  logs[at] = logs[at] * {}u + uvec2(site, value);
-}}
-#define RECORD(site) note(site, subgroupBallot(true).x)
+#define RECORD(site) (lastSite = site, lastBallot = subgroupBallot(true).x, hash = (hash + site) * {}u + lastBallot)
+#define FINISH logs[gl_WorkGroupID.x * kThreads + gl_LocalInvocationIndex] = \
+    uvec4(hash, lastSite, lastBallot, a + b + given + lent + global)
 )";
 
 std::string expression(const Node& node) {
@@ -57,7 +55,7 @@ class FunctionPrinter {
     line(index_ == 0 ? "void main() {" : fmt::format("uint f{}(uint given, inout uint lent) {{", index_));
     line(fmt::format("  uint a = 1u, b = 2u, {}i = 0u, j = 0u, k = 0u;", index_ == 0 ? "given = 0u, lent = 0u, " : ""));
     statements(body);
-    line(index_ == 0 ? "  note(0u, a + b + given + lent + global);" : "  return a + b;");
+    line(index_ == 0 ? "  FINISH;" : "  return a + b;");
     line("}");
   }
 
@@ -78,7 +76,8 @@ class FunctionPrinter {
       case Kind::Switch: return multiway(node);
       case Kind::Break: return line("break;");
       case Kind::Continue: return line("continue;");
-      case Kind::Return: return line(index_ == 0 ? "return;" : fmt::format("return {};", expression(node.children[0])));
+      case Kind::Return:
+        return line(index_ == 0 ? "FINISH; return;" : fmt::format("return {};", expression(node.children[0])));
       case Kind::Exchange:
         return line(
             fmt::format("posted[gl_LocalInvocationIndex] = {0}; barrier(); "
@@ -142,7 +141,7 @@ class FunctionPrinter {
 
 std::string toGlsl(const Program& program) {
   const auto [x, y, z] = program.groupSize;
-  std::string text = fmt::format(kHead, x, y, z, program.threads(), kLogEntries, kLogHashFactor);
+  std::string text = fmt::format(kHead, x, y, z, program.threads(), kLogHashFactor);
   for (size_t index = program.functions.size(); index-- > 0;) {
     text += "\n";
     FunctionPrinter(text, index).print(program.functions[index]);

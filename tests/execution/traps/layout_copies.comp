@@ -25,5 +25,6 @@ void main() {
     dst.first = inShared[0];
     dst.second = changed(inPrivate);
     dst.same = src.items[1].flag == src.items[0].pair.x;
-    dst.differs = inPrivate != changed(inPrivate) && inPrivate == src.items[1];
+    Item again = src.items[1];
+    dst.differs = inPrivate != changed(inPrivate) && inPrivate == again;
 }
