@@ -21,7 +21,7 @@ struct Unit {
   std::string arguments;                      ///< The text between the parentheses of a call of the function.
   std::map<std::string, std::string> macros;  ///< Defined for this kernel alone.
 
-  auto operator<=>(const Unit&) const = default;
+  auto operator<=>(const Unit&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads it.
 };
 
 /// What differs between the simulated languages.

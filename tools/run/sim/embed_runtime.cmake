@@ -1,5 +1,5 @@
 # Writes OUTPUT, a source file that holds every file in FOLDER, so that shadeport-run works wherever it is moved.
-file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
+file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/[a-z]*)
 file(WRITE ${OUTPUT} "#include \"run/sim/runtime_files.h\"\n\n"
   "shadeport::run::sim::RuntimeFiles shadeport::run::sim::embeddedRuntimeFiles() {\n  return {\n")
 foreach(name IN LISTS names)

@@ -68,7 +68,7 @@ T fold(const ShadeportMeeting* meeting, unsigned long lanes, Combine combine) {
 template <class T>
 T wrappingAdd(T a, T b) {
   if constexpr (__is_integral(T)) {
-    return T((unsigned long)a + (unsigned long)b);
+    return T((unsigned long long)a + (unsigned long long)b);
   } else {
     return a + b;
   }
