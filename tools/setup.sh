@@ -42,11 +42,12 @@ has_compiler() {
 
 has_cmake() { has cmake && printf 'cmake version 3.21\n%s\n' "$(cmake --version | head -n 1)" | sort -CV; }
 
+# conda-forge's compilers are pinned to those that clang-tidy 14 can share a folder and headers with.
 find_missing_programs() {
-  has_compiler || need cxx-compiler g++
+  has_compiler || need gxx=12 g++
   has_cmake || need cmake cmake
   has ninja || need ninja ninja-build
-  has clang++ || need clangxx clang
+  has clang++ || need clangxx=14 clang
   if $lint; then
     linter clang-format >/dev/null || need clang-format-14 clang-format-14
     linter clang-tidy >/dev/null || need clang-tools=14 clang-tidy-14
