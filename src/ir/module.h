@@ -30,10 +30,11 @@ enum Flags : uint16_t {
   kDontUnroll = 1 << 3,
   kFlatten = 1 << 4,
   kDontFlatten = 1 << 5,
-  kMasked = 1 << 6,      ///< A wave operation whose last operand is its mask.
-  kInline = 1 << 7,      ///< A value that is printed inside its users.
-  kCompound = 1 << 8,    ///< A Store that is printed like `a += b`.
-  kLoopHeader = 1 << 9,  ///< A Var or exit test that is printed in its loop's header.
+  kMasked = 1 << 6,       ///< A wave operation whose last operand is its mask.
+  kInline = 1 << 7,       ///< A value that is printed inside its users.
+  kCompound = 1 << 8,     ///< A Store that is printed like `a += b`.
+  kLoopHeader = 1 << 9,   ///< A Var or exit test that is printed in its loop's header.
+  kNameIsHint = 1 << 10,  ///< The name is for use if the value needs one, and no reason to give it a line.
 };
 
 /// What a Global has beside its name and type. A descriptor array's type is an array of the resource's type.

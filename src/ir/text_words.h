@@ -7,9 +7,9 @@
 namespace shadeport::ir::words {
 
 /// By bit of Flags.
-inline constexpr std::array<std::string_view, 10> kFlags = {"precise",  "non_uniform",  "unroll", "dont_unroll",
+inline constexpr std::array<std::string_view, 11> kFlags = {"precise",  "non_uniform",  "unroll", "dont_unroll",
                                                             "flatten",  "dont_flatten", "masked", "inline",
-                                                            "compound", "header"};
+                                                            "compound", "header",       "hint"};
 inline constexpr std::array<std::string_view, 3> kStages = {"compute", "tess_control", "tess_evaluation"};
 inline constexpr std::array<std::string_view, 3> kDomains = {"triangles", "quads", "isolines"};
 inline constexpr std::array<std::string_view, 3> kSpacings = {"equal", "fractional_even", "fractional_odd"};

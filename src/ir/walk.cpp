@@ -38,7 +38,9 @@ class Rewriter {
   }
 
   static void adoptName(Inst* replacement, const Inst* old) {
-    if (replacement->name.empty() && !replacement->is(Op::Constant)) replacement->name = old->name;
+    if (old->name.empty() || !replacement->name.empty() || replacement->is(Op::Constant)) return;
+    replacement->name = old->name;
+    replacement->flags |= old->flags & kNameIsHint;
   }
 
   Module& module_;

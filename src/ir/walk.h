@@ -53,6 +53,7 @@ void rewrite(Module& module, const Rewrite& replace);
 
 /// The Var, Global or Parameter that a pointer leads into.
 Inst* rootOf(Inst* pointer);
+inline const Inst* rootOf(const Inst* pointer) { return rootOf(const_cast<Inst*>(pointer)); }
 /// The indices from there to the pointer.
 Operands pathOf(const Inst* pointer);
 

@@ -76,6 +76,15 @@ Inst* FunctionReader::builtinVariable(ir::Builder& b, const Instruction& variabl
   return b.var(type, "", b.bitcast(type, b.builtin(row->second)));
 }
 
+// `a && b` and `a || b` pass `a` along the edge that it chose, where its value is known.
+Inst* FunctionReader::valueOnEdge(ir::Builder& b, Id id, const BasicBlock& from, const BasicBlock& to) {
+  if (from.terminator->op != OpBranchConditional || from.successors[0] == from.successors[1]) return value(b, id);
+  const Instruction& condition = binary_.definition(from.terminator->operands[0]);
+  const bool isTrueEdge = to.label == from.successors[0];
+  if (condition.result == id) return b.boolean(isTrueEdge);
+  return condition.op == OpLogicalNot && condition.operands[0] == id ? b.boolean(!isTrueEdge) : value(b, id);
+}
+
 void FunctionReader::setPhis(ir::Builder& b, const BasicBlock& from, const BasicBlock& to) {
   // Every value is read before any phi changes, as one may be the source of another.
   std::vector<std::pair<Inst*, Inst*>> assignments;
@@ -85,7 +94,7 @@ void FunctionReader::setPhis(ir::Builder& b, const BasicBlock& from, const Basic
       const Id source = inst.operands[i];
       const bool changes = source != inst.result && binary_.definition(source).op != OpUndef;
       if (inst.operands[i + 1] == from.label && changes)
-        assignments.emplace_back(phis_.at(inst.result), value(b, source));
+        assignments.emplace_back(phis_.at(inst.result), valueOnEdge(b, source, from, to));
     }
   }
   for (const auto& [phi, source] : assignments) b.store(phi, source);

@@ -23,6 +23,7 @@ class FunctionReader {
   ir::Inst* value(ir::Builder& b, Id id);
 
  private:
+  ir::Inst* valueOnEdge(ir::Builder& b, Id id, const BasicBlock& from, const BasicBlock& to);
   void read(ir::Builder& b, const Instruction& inst);
   ir::Inst* translate(ir::Builder& b, const Instruction& inst);
   ir::Inst* translateMemory(ir::Builder& b, const Instruction& inst);

@@ -1,0 +1,29 @@
+#include "backend/common/dialect.h"
+
+#include "backend/common/speller.h"
+#include "support/text.h"
+
+namespace shadeport::backend {
+
+std::string Dialect::returnType(const ir::Type* type, Speller& speller) { return speller.type(type); }
+
+Expr Dialect::component(const Expr& vector, const Expr& index) {
+  return {vector.within(Precedence::Postfix) + "[" + index.text + "]"};
+}
+
+void Dialect::define(const std::string& text) {
+  if (!defined_.insert(text).second) return;
+  // Definitions of one line stand together; a longer one has a blank line on each side.
+  const bool isLong = text.find('\n') != std::string::npos;
+  if (isLong && !support_.empty() && !support_.ends_with("\n\n")) support_ += '\n';
+  support_ += text + (isLong ? "\n\n" : "\n");
+}
+
+std::string withParameters(const std::string& head, const std::vector<std::string>& parameters) {
+  constexpr size_t kLineWidth = 110;
+  std::string oneLine = head + "(" + join(parameters, ", ") + ")";
+  const size_t lastLine = oneLine.size() - (oneLine.rfind('\n') + 1);
+  return lastLine <= kLineWidth ? oneLine : head + "(\n    " + join(parameters, ",\n    ") + ")";
+}
+
+}  // namespace shadeport::backend

@@ -1,0 +1,237 @@
+#include "backend/common/printer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "backend/common/speller.h"
+#include "support/diagnostics.h"
+#include "support/text.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+
+bool isPrinted(const Inst* inst) { return !inst->has(kInline) && !inst->has(kLoopHeader); }
+
+/// The one statement of a body, if it is an If that can follow `else` directly.
+const Inst* soleIf(const Body& body) {
+  if (std::ranges::count_if(body, isPrinted) != 1 || !body.back()->is(Op::If)) return nullptr;
+  return body.back()->has(kFlatten) || body.back()->has(kDontFlatten) ? nullptr : body.back();
+}
+
+const Inst* headerIn(const Body& body, Op op) {
+  const auto found =
+      std::ranges::find_if(body, [&](const Inst* inst) { return inst->is(op) && inst->has(kLoopHeader); });
+  return found == body.end() ? nullptr : *found;
+}
+
+class Printer {
+ public:
+  Printer(Module& module, Dialect& dialect, const std::string& entryName)
+      : module_(module), dialect_(dialect), speller_(module, dialect, entryName), uses_(countUses(module)) {}
+
+  std::string run() {
+    const std::string structs = speller_.structDefinitions();
+    std::string globals;
+    for (const Inst* global : module_.globals) {
+      const std::string declaration = dialect_.global(global, speller_);
+      if (!declaration.empty()) globals += declaration + "\n";
+    }
+    // Helpers call no function of the shader's, and so can all stand before those.
+    std::vector<Function*> functions = calleesFirst(module_.entry().function);
+    std::stable_partition(functions.begin(), functions.end(),
+                          [](const Function* function) { return function->isHelper; });
+    for (const Function* function : functions) printFunction(*function);
+
+    std::string file;
+    for (const std::string& section : {dialect_.preamble(), dialect_.support(), structs, globals, text_}) {
+      if (section.empty()) continue;
+      if (!file.empty() && !file.ends_with("\n\n")) file += '\n';
+      file += section;
+    }
+    return file;
+  }
+
+ private:
+  void line(std::string_view content) {
+    text_.append(depth_ * 4, ' ');
+    for (const char c : content) {
+      text_ += c;
+      if (c == '\n') text_.append(depth_ * 4, ' ');
+    }
+    text_ += '\n';
+  }
+
+  void printFunction(const Function& function) {
+    speller_.namer().openScope();
+    for (const Inst* inst : function.body) {
+      if (inst->is(Op::Var) && inst->has(kInline)) speller_.nameTogether(inst->operands[0], inst);
+    }
+    for (const Inst* parameter : function.parameters) nameParameter(parameter);
+    if (!text_.empty()) text_ += '\n';
+    const bool isEntry = &function == module_.entry().function;
+    line((isEntry ? dialect_.entrySignature(module_.entry(), speller_) : signature(function)) + " {");
+    printBody(function.body);
+    line("}");
+    speller_.namer().closeScope();
+  }
+
+  /// A buffer keeps the name that it has at file scope, where no function but the entry point can see it.
+  void nameParameter(const Inst* parameter) {
+    const auto buffer = std::ranges::find_if(module_.globals, [&](const Inst* global) {
+      return global->global == parameter->global && global->type == parameter->type;
+    });
+    if (buffer == module_.globals.end()) {
+      speller_.nameLocal(parameter);
+    } else {
+      speller_.nameTogether(parameter, *buffer);
+    }
+  }
+
+  std::string signature(const Function& function) {
+    std::vector<std::string> parameters;
+    for (const Inst* parameter : function.parameters) {
+      parameters.push_back(parameter->type->is(TypeKind::Pointer)
+                               ? dialect_.reference(parameter, speller_)
+                               : speller_.declaration(parameter->type, speller_.name(parameter)));
+    }
+    return withParameters(fmt::format("{}{} {}", dialect_.functionQualifier(),
+                                      dialect_.returnType(function.returnType, speller_), speller_.name(&function)),
+                          parameters);
+  }
+
+  void printBody(const Body& body) {
+    ++depth_;
+    speller_.namer().openScope();
+    const Inst* counter = nullptr;
+    for (const Inst* inst : body) {
+      if (inst->is(Op::Var) && inst->has(kLoopHeader)) counter = inst;
+      if (!isPrinted(inst)) continue;
+      if (const std::string_view hint = dialect_.hint(inst); !hint.empty()) line(hint);
+      if (inst->is(Op::Loop)) {
+        printLoop(inst, std::exchange(counter, nullptr));
+      } else {
+        printStatement(inst);
+      }
+    }
+    speller_.namer().closeScope();
+    --depth_;
+  }
+
+  void printStatement(const Inst* inst) {
+    switch (inst->op) {
+      case Op::If: return printIf(inst);
+      case Op::Switch: return printSwitch(inst);
+      case Op::Block:
+        line("do {");
+        printBody(inst->bodies[0]);
+        return line("} while (false);");
+      case Op::Break: return line("break;");
+      case Op::Continue: return line("continue;");
+      case Op::Return:
+        return line(inst->operands.empty() ? "return;" : "return " + speller_.value(inst->operands[0]).text + ";");
+      case Op::Var: return line(variable(inst) + ";");
+      case Op::Store: return line(assignment(inst) + ";");
+      default: return printValue(inst);
+    }
+  }
+
+  void printValue(const Inst* inst) {
+    const std::string name = uses_.get(inst) == 0 ? "" : speller_.nameLocal(inst);
+    const std::vector<std::string> own = dialect_.statements(inst, name, speller_);
+    for (const std::string& statement : own) line(statement);
+    if (!own.empty()) return;
+    if (name.empty()) return line(speller_.expression(inst).text + ";");
+    const std::string declared = speller_.declaration(inst->type, name);
+    line(fmt::format("{}{} = {};", dialect_.localQualifier(inst), declared, speller_.initialiser(inst, true)));
+  }
+
+  std::string variable(const Inst* inst) {
+    std::string text =
+        std::string(dialect_.localQualifier(inst)) + speller_.declaration(inst->pointee(), speller_.nameLocal(inst));
+    return inst->operands.empty() ? text : text + " = " + speller_.initialiser(inst->operands[0]);
+  }
+
+  std::string assignment(const Inst* store) {
+    const std::string place = speller_.value(store->operands[0]).text;
+    const Inst* value = store->operands[1];
+    if (!store->has(kCompound)) return place + " = " + speller_.value(value).text;
+    const std::string_view sign = operatorOf(value->op, value->type);
+    const Inst* amount = value->operands[1];
+    const bool isUnitStep =
+        value->type->isScalar() && value->type->holdsIntegers() && amount->is(Op::Constant) && amount->bits == 1;
+    if (isUnitStep && (value->is(Op::Add) || value->is(Op::Sub))) return fmt::format("{}{}{}", place, sign, sign);
+    dialect_.prepareCompound(value, speller_);
+    return fmt::format("{} {}= {}", place, sign, speller_.value(amount).text);
+  }
+
+  void printIf(const Inst* inst) {
+    for (std::string_view lead = "if"; inst != nullptr; lead = "} else if") {
+      line(fmt::format("{} ({}) {{", lead, speller_.value(inst->operands[0]).text));
+      printBody(inst->bodies[0]);
+      const Body& otherwise = inst->bodies[1];
+      inst = soleIf(otherwise);
+      if (inst != nullptr || otherwise.empty()) continue;
+      line("} else {");
+      printBody(otherwise);
+    }
+    line("}");
+  }
+
+  void printSwitch(const Inst* inst) {
+    line("switch (" + speller_.value(inst->operands[0]).text + ") {");
+    ++depth_;
+    for (size_t i = 0; i < inst->bodies.size(); ++i) {
+      const auto spell = [&](uint64_t label) {
+        return "case " + speller_.value(module_.scalarConstant(inst->operands[0]->type, label)).text + ":";
+      };
+      if (inst->labels[i].empty() && inst->bodies[i].empty()) continue;
+      line((inst->labels[i].empty() ? "default:" : join(inst->labels[i], "\n", spell)) + " {");
+      printBody(inst->bodies[i]);
+      if (fallsThrough(inst->bodies[i])) line("    break;");
+      line("}");
+    }
+    --depth_;
+    line("}");
+  }
+
+  void printLoop(const Inst* loop, const Inst* counter) {
+    speller_.namer().openScope();
+    const std::string start = counter == nullptr ? "" : variable(counter);
+    const Inst* lastTest = headerIn(loop->bodies[1], Op::If);
+    const Inst* firstTest = headerIn(loop->bodies[0], Op::If);
+    const std::string condition = firstTest == nullptr ? "" : speller_.value(firstTest->operands[0]).text;
+    std::vector<std::string> steps;
+    for (const Inst* inst : loop->bodies[1]) {
+      if (!isPrinted(inst)) continue;
+      if (!inst->is(Op::Store)) throw InternalError("a loop's continuing body does not fit its header");
+      steps.push_back(assignment(inst));
+    }
+    if (!steps.empty()) {
+      line(fmt::format("for ({};{}{}; {}) {{", start, condition.empty() ? "" : " ", condition, join(steps, ", ")));
+    } else {
+      line(lastTest != nullptr ? "do {" : "while (" + (condition.empty() ? "true" : condition) + ") {");
+    }
+    printBody(loop->bodies[0]);
+    line(lastTest == nullptr ? "}" : "} while (" + speller_.value(lastTest->operands[0]).text + ");");
+    speller_.namer().closeScope();
+  }
+
+  Module& module_;
+  Dialect& dialect_;
+  Speller speller_;
+  SideTable<uint32_t> uses_;
+  std::string text_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+std::string print(Module& module, Dialect& dialect, const std::string& entryName) {
+  return Printer(module, dialect, entryName).run();
+}
+
+}  // namespace shadeport::backend

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "backend/common/speller.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+
+/// A name for a value that the source gave none.
+std::string describe(const Inst* value) {
+  if (value->is(Op::Load)) {
+    const Inst* root = rootOf(value->operands[0]);
+    if (root == value->operands[0] && !root->name.empty()) return root->name + "_value";
+  }
+  if (isAtomic(value->op)) return "old";
+  if (value->is(Op::ArrayLength) || value->is(Op::BufferSize)) return value->operands[0]->name + "_size";
+  if (value->is(Op::Call)) return "result";
+  if (value->is(Op::Parameter)) return "argument";
+  return (value->is(Op::Var) ? value->pointee() : value->type)->is(TypeKind::Bool) ? "test" : "temp";
+}
+
+}  // namespace
+
+Speller::Speller(Module& module, Dialect& dialect, const std::string& entryName)
+    : module_(module), dialect_(dialect), namer_(dialect.reservedWords()) {
+  const Function* entry = module.entry().function;
+  namer_.reserve(functionNames_[entry] = entryName);
+  for (const Function* function : module.functions) {
+    if (function->isHelper) namer_.reserve(functionNames_[function] = function->name);
+  }
+  for (const Inst* global : module.globals) names_[global] = namer_.claim(global->name, "data", NameLevel::File);
+  for (const Function* function : module.functions) {
+    if (functionNames_.contains(function)) continue;
+    functionNames_[function] = namer_.claim(function->name, "routine", NameLevel::File);
+  }
+
+  for (const Inst* global : module.globals) nameStructs(global->type);
+  for (const Function* function : module.functions) {
+    nameStructs(function->returnType);
+    for (const Inst* parameter : function->parameters) nameStructs(parameter->type);
+  }
+  forEachInst(module, [&](const Inst* inst) {
+    nameStructs(inst->type);
+    for (const Inst* operand : inst->operands) nameStructs(operand->type);
+  });
+
+  // A member can clash only with a keyword, a type or another member.
+  Namer members(dialect.reservedWords());
+  for (const Type* type : structs_) members.reserve(structNames_[type].name);
+  for (const Type* type : structs_) {
+    members.openScope();
+    for (const StructMember& member : type->members) {
+      structNames_[type].members.push_back(members.claim(member.name, "member", NameLevel::Member));
+    }
+    members.closeScope();
+  }
+}
+
+void Speller::nameStructs(const Type* type) {
+  while (type->element != nullptr) type = type->element;
+  if (!type->is(TypeKind::Struct) || structNames_.contains(type)) return;
+  for (const StructMember& member : type->members) nameStructs(member.type);
+  structNames_[type].name = namer_.claim(type->name, "Record", NameLevel::File);
+  structs_.push_back(type);
+}
+
+const std::string& Speller::nameLocal(const Inst* value) {
+  if (!names_[value].empty()) return names_[value];
+  return names_[value] = namer_.claim(value->name.empty() ? describe(value) : value->name, "temp", NameLevel::Local);
+}
+
+void Speller::nameTogether(const Inst* parameter, const Inst* variable) {
+  names_[parameter] = names_[variable] = nameLocal(variable->name.empty() ? parameter : variable);
+}
+
+std::string Speller::type(const Type* type) {
+  if (type->is(TypeKind::Void)) return "void";
+  if (type->is(TypeKind::Struct)) return structNames_.at(type).name;
+  if (!type->is(TypeKind::Array)) return dialect_.numberType(type, *this);
+  const std::string_view wrapper = dialect_.arrayTemplate(type);
+  return wrapper.empty() ? declaration(type, "")
+                         : fmt::format("{}<{}, {}>", wrapper, this->type(type->element), type->count);
+}
+
+std::string Speller::declaration(const Type* type, const std::string& name) {
+  std::string lengths;
+  for (; type->is(TypeKind::Array) && (type->count == 0 || dialect_.arrayTemplate(type).empty());
+       type = type->element) {
+    lengths += type->count == 0 ? fmt::format("[{}]", dialect_.runtimeArrayLength()) : fmt::format("[{}]", type->count);
+  }
+  return this->type(type) + (name.empty() ? "" : " ") + name + lengths;
+}
+
+std::string Speller::structDefinitions() {
+  std::string text;
+  for (const Type* type : structs_) {
+    const StructNames& names = structNames_[type];
+    text += fmt::format("struct {} {{\n", names.name);
+    for (uint32_t i = 0; i < type->childCount(); ++i) {
+      text += fmt::format("    {}{};\n", dialect_.memberQualifier(type->child(i)),
+                          declaration(type->child(i), names.members[i]));
+    }
+    text += "};\n\n";
+  }
+  return text;
+}
+
+}  // namespace shadeport::backend

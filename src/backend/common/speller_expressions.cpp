@@ -1,0 +1,179 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "backend/common/speller.h"
+#include "ir/constant.h"
+#include "support/diagnostics.h"
+#include "support/text.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+
+constexpr std::string_view kComponents = "xyzw";
+
+/// Masks and hashes read better in hexadecimal, and counts in decimal.
+std::string unsignedText(uint32_t value) {
+  const bool isMask =
+      value >= 0xFF && std::has_single_bit((value >> std::countr_zero(value)) + 1) && std::popcount(value) >= 8;
+  const bool isLarge = value > 0xFFFFFF && value % 1000 != 0;
+  return isMask || isLarge ? fmt::format("0x{:X}u", value) : fmt::format("{}u", value);
+}
+
+bool isList(const Inst* value) {
+  const bool isAggregate = value->type->is(TypeKind::Array) || value->type->is(TypeKind::Struct);
+  return isAggregate && (value->is(Op::Construct) || (value->is(Op::Constant) && !isZeroConstant(value)));
+}
+
+}  // namespace
+
+Expr Speller::value(const Inst* value) {
+  if (value->is(Op::Constant)) return constant(value);
+  if (value->type->is(TypeKind::Pointer)) return place(rootOf(value), pathOf(value));
+  return value->has(kInline) ? expression(value) : Expr{name(value)};
+}
+
+std::vector<Expr> Speller::values(std::span<Inst* const> values) {
+  std::vector<Expr> spelt;
+  for (const Inst* each : values) spelt.push_back(value(each));
+  return spelt;
+}
+
+Expr Speller::expression(const Inst* inst) {
+  if (auto own = dialect_.operation(inst, *this)) return *std::move(own);
+  const Operands& in = inst->operands;
+  switch (inst->op) {
+    case Op::Load: return value(in[0]);
+    case Op::Call: return call(inst);
+    case Op::Choose: return choice(inst);
+    case Op::Construct: return dialect_.construct(inst->type, values(in), *this);
+    case Op::Extract: return child(value(in[0]), in[0]->type, inst->literals[0]);
+    case Op::ExtractDynamic: {
+      const Expr vector = value(in[0]);
+      return dialect_.component(vector, value(in[1]));
+    }
+    case Op::Swizzle:
+      return {value(in[0]).within(Precedence::Postfix) + "." +
+              join(inst->literals, "", [](uint32_t i) { return kComponents[i]; })};
+    case Op::Convert:
+    case Op::Bitcast: return spellCall(type(inst->type), values(in));
+    default: break;
+  }
+  if (auto spelt = spellOperator({inst->op, inst->type, values(in)})) return *std::move(spelt);
+  throw InternalError("the target has no spelling for " + std::string(info(inst->op).name));
+}
+
+Expr Speller::call(const Inst* call) {
+  std::vector<Expr> arguments;
+  for (const Inst* argument : call->operands) {
+    arguments.push_back(argument->type->is(TypeKind::Pointer) ? Expr{name(argument)} : value(argument));
+  }
+  return spellCall(name(call->callee), arguments);
+}
+
+Expr Speller::choice(const Inst* choose) {
+  const Inst* ifTrue = choose->bodies[0].back()->operands[0];
+  const Inst* ifFalse = choose->bodies[1].back()->operands[0];
+  Operation spelt{Op::Select, choose->type, {value(choose->operands[0])}};
+  if (choose->type->is(TypeKind::Bool) && isZeroConstant(ifFalse)) spelt.op = Op::And;
+  if (spelt.op == Op::Select && choose->type->is(TypeKind::Bool) && ifTrue->is(Op::Constant) && ifTrue->bits != 0)
+    spelt.op = Op::Or;
+  if (spelt.op != Op::Or) spelt.operands.push_back(value(ifTrue));
+  if (spelt.op != Op::And) spelt.operands.push_back(value(ifFalse));
+  return spellOperator(spelt).value_or(Expr());
+}
+
+Expr Speller::child(const Expr& composite, const Type* type, uint32_t index) {
+  const std::string base = composite.within(Precedence::Postfix);
+  if (type->is(TypeKind::Struct)) return {base + "." + structNames_.at(type).members[index]};
+  if (type->is(TypeKind::Vector) && !type->packed) return {base + "." + kComponents[index]};
+  return {fmt::format("{}[{}]", base, index)};
+}
+
+Expr Speller::place(const Inst* root, std::span<Inst* const> path) {
+  const Type* type = root->pointee();
+  Expr spelt{name(root)};
+  if (dialect_.isCPointer(root)) {
+    if (path.empty()) return {"*" + spelt.text, Precedence::Unary};
+    spelt.text += "->" + structNames_.at(type).members[path[0]->bits];
+    type = type->child(static_cast<uint32_t>(path[0]->bits));
+    path = path.subspan(1);
+  }
+  for (const Inst* index : path) {
+    const bool isKnown = index->is(Op::Constant) && (type->isRuntimeArray() || index->bits < type->childCount());
+    const auto known = static_cast<uint32_t>(isKnown ? index->bits : 0);
+    // An index that is constant and out of range is undefined, and compilers refuse it even where it never runs.
+    if (index->is(Op::Constant)) {
+      spelt = child(spelt, type, known);
+    } else if (type->is(TypeKind::Vector)) {
+      spelt = dialect_.component(spelt, value(index));
+    } else {
+      spelt.text += "[" + value(index).text + "]";
+    }
+    type = type->child(known);
+  }
+  return spelt;
+}
+
+Expr Speller::scalar(const Inst* constant) {
+  const auto bits = static_cast<uint32_t>(constant->bits);
+  if (constant->type->holdsBools()) return {bits != 0 ? "true" : "false"};
+  if (constant->type->holdsUnsigned()) return {unsignedText(bits)};
+  std::string text;
+  if (constant->type->holdsSigned()) {
+    // Its digits alone would not fit an int.
+    if (bits == 0x80000000) return {"int(0x80000000u)"};
+    text = std::to_string(signedValue(constant));
+  } else {
+    const auto number = std::bit_cast<float>(bits);
+    if (!std::isfinite(number)) return dialect_.floatFromBits(fmt::format("0x{:X}u", bits));
+    text = fmt::format("{}", number);
+    text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
+  }
+  return {text, text[0] == '-' ? Precedence::Unary : Precedence::Postfix};
+}
+
+Expr Speller::constant(const Inst* constant) {
+  const Type* type = constant->type;
+  if (type->isScalar()) return scalar(constant);
+  std::vector<Expr> parts;
+  const bool isEmpty = isZeroConstant(constant) && (type->is(TypeKind::Array) || type->is(TypeKind::Struct));
+  for (uint32_t i = 0; !isEmpty && i < type->childCount(); ++i)
+    parts.push_back(this->constant(constantChild(module_, constant, i)));
+  return dialect_.construct(type, parts, *this);
+}
+
+std::string Speller::braced(const Type* type, const std::vector<Expr>& parts) {
+  constexpr size_t kLineWidth = 96;
+  std::string list;
+  size_t lineStart = 0;
+  for (const Expr& part : parts) {
+    const bool wraps = !list.empty() && list.size() - lineStart + part.text.size() > kLineWidth;
+    if (!list.empty()) list += wraps ? ",\n    " : ", ";
+    if (wraps) lineStart = list.size();
+    list += part.text;
+  }
+  const bool isWrapped =
+      !type->is(TypeKind::Struct) && !type->is(TypeKind::Vector) && !dialect_.arrayTemplate(type).empty();
+  return isWrapped && !parts.empty() ? "{{" + list + "}}" : "{" + list + "}";
+}
+
+std::string Speller::initialiser(const Inst* value, bool isDefinition) {
+  const bool isSpeltHere = isDefinition || value->is(Op::Constant) || value->has(kInline);
+  if (!isList(value) || !isSpeltHere) return (isDefinition ? expression(value) : this->value(value)).text;
+  std::vector<Expr> parts;
+  for (const Inst* part : value->operands) parts.push_back({initialiser(part)});
+  return braced(value->type, parts);
+}
+
+std::string Speller::constantList(const Inst* constant) {
+  if (constant->type->isScalar()) return scalar(constant).text;
+  std::vector<Expr> parts;
+  for (const Inst* part : constant->operands) parts.push_back({constantList(part)});
+  return braced(constant->type, parts);
+}
+
+}  // namespace shadeport::backend

@@ -1,0 +1,97 @@
+#include "backend/common/stages.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "backend/common/refusals.h"
+#include "ir/normalize.h"
+#include "passes/dead_code.h"
+#include "passes/tidy.h"
+#include "passes/wave/waves.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+using namespace passes;
+
+void cleanUp(const Job& job) {
+  job.passes.run("simplify", simplify, job.module);
+  job.passes.run("simplify-control-flow", simplifyControlFlow, job.module);
+  job.passes.run("dead-code", removeDeadCode, job.module);
+}
+
+}  // namespace
+
+void tidyAndCheck(const Job& job, const TargetLimits& limits) {
+  Module& module = job.module;
+  PassRunner& passes = job.passes;
+  passes.run("inline-awkward-calls", inlineAwkwardCalls, module);
+  passes.run("dead-code", removeDeadCode, module);
+  passes.run("simplify-arguments", simplifyArguments, module);
+  passes.run("promote-locals", promoteLocals, module);
+  // Promotion lays constants bare, and folding them makes more indices constant.
+  cleanUp(job);
+  passes.run("promote-locals", promoteLocals, module);
+  cleanUp(job);
+  passes.run("sink-declarations", sinkDeclarations, module);
+  checkSupported(module, limits);
+  passes.run("wave-switches", lowerWaveSwitches, module);
+}
+
+void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Module&)) {
+  Module& module = job.module;
+  PassRunner& passes = job.passes;
+  passes.run("promote-locals", promoteLocals, module);
+  cleanUp(job);
+  if (lastPass != nullptr) {
+    passes.run("legalize-expressions", lastPass, module);
+    passes.run("dead-code", removeDeadCode, module);
+  }
+  passes.run("sink-declarations", sinkDeclarations, module);
+  passes.run("form-choices", formChoices, module, needsName);
+  passes.run("sink-declarations", sinkDeclarations, module);
+  // It may add Blocks, so it goes before the exits are lowered.
+  passes.run("dissolve-continuing", dissolveContinuing, module, needsName);
+  passes.run("lower-exits", lowerExits, module);
+  passes.run("initialize-variables", initializeVariables, module);
+  passes.run("shape-loops", shapeLoops, module, needsName);
+}
+
+std::vector<Inst*> buffersInOrder(const Module& module) {
+  std::vector<Inst*> buffers = module.globals;
+  std::erase_if(buffers, [](const Inst* global) {
+    const Space space = global->type->space;
+    return space != Space::Storage && space != Space::Uniform && space != Space::PushConstant;
+  });
+  std::ranges::stable_sort(buffers, {}, [](const Inst* buffer) {
+    return std::tuple(buffer->type->space == Space::PushConstant, buffer->global->set, buffer->global->binding);
+  });
+  return buffers;
+}
+
+void reflectParametersInOrder(const Job& job, const std::string& slotKind) {
+  Reflection& reflection = job.reflection;
+  const auto add = [&](Parameter parameter) {
+    parameter.slot = {slotKind, static_cast<uint32_t>(reflection.parameters.size())};
+    return reflection.parameters.emplace_back(std::move(parameter)).slot;
+  };
+  for (Resource& resource : reflection.resources) {
+    resource.slot = add({ParameterKind::Buffer, resource.name, resource.set, resource.binding});
+  }
+  if (const auto& push = reflection.pushConstants)
+    add({.kind = ParameterKind::PushConstants, .name = push->name, .size = push->size});
+  for (const Inst* parameter : job.module.entry().function->parameters) {
+    const GlobalInfo* buffer = parameter->global;
+    if (buffer != nullptr)
+      add({ParameterKind::BufferSize, parameter->name, buffer->set, buffer->binding, {}, sizeof(uint32_t)});
+  }
+}
+
+std::string kernelName(const std::string& entry, const ReservedWords& reserved) {
+  Namer namer(reserved);
+  const bool isUsable = namer.claim(entry, "entry", NameLevel::File) == entry;
+  return isUsable ? entry : namer.claim(entry + "_kernel", "entry", NameLevel::File);
+}
+
+}  // namespace shadeport::backend

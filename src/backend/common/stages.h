@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "backend/backend.h"
+#include "backend/common/namer.h"
+#include "passes/print/print_form.h"
+
+// The steps that every back end takes, in this order, around its own passes.
+namespace shadeport::backend {
+
+struct TargetLimits {
+  std::string_view name;
+  std::array<uint32_t, 3> groupSize;
+  uint32_t threads;
+  uint32_t sharedMemoryBytes;
+};
+
+/// Tidies the module as it was read, then throws CompileError for what it uses that the target does not get.
+void tidyAndCheck(const Job& job, const TargetLimits& limits);
+
+/// Simplifies what the target's passes have left, and settles the form of statements and expressions.
+/// `lastPass`, if given, runs when nothing will be simplified any more.
+void finishForPrinting(const Job& job, passes::NeedsName needsName, void (*lastPass)(ir::Module&) = nullptr);
+
+/// The buffers by set and binding, then the push constants.
+std::vector<ir::Inst*> buffersInOrder(const ir::Module& module);
+
+/// Lists the buffers and then their sizes as the kernel's parameters, in slots of one kind that count from 0.
+void reflectParametersInOrder(const Job& job, const std::string& slotKind);
+
+/// The entry point's own name where the target allows it.
+std::string kernelName(const std::string& entry, const ReservedWords& reserved);
+
+}  // namespace shadeport::backend

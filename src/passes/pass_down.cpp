@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <tuple>
+
+#include "ir/walk.h"
+#include "passes/raise.h"
+
+namespace shadeport::passes {
+namespace {
+
+using namespace ir;
+
+class PassDown {
+ public:
+  PassDown(Module& module, const Ambient& ambient)
+      : module_(module), ambient_(ambient), entry_(*module.entry().function) {}
+
+  void run() {
+    makeEntryParameters();
+    for (const Inst* global : module_.globals) isAmbient_[global] = isPassed(global->type->space);
+    for (Function* function : calleesFirst(&entry_)) thread(*function);
+    declareVariables();
+  }
+
+ private:
+  bool isPassed(Space space) const {
+    if (space == Space::Private) return ambient_.privates;
+    return space == Space::Workgroup ? ambient_.sharedMemory : space != Space::Constant && ambient_.buffers;
+  }
+
+  void makeEntryParameters() {
+    // Sizes come first, by set and binding.
+    std::map<std::tuple<bool, uint32_t, uint32_t>, Inst*> parameters;
+    rewrite(module_, [&](Builder&, Inst* inst) -> Inst* {
+      const bool isSize = inst->is(Op::BufferSize) && ambient_.buffers;
+      const bool isBuiltin =
+          inst->is(Op::Builtin) && ambient_.builtin != nullptr && ambient_.builtin(inst->literalAs<Builtin>(0));
+      if (!isSize && !isBuiltin) return nullptr;
+      GlobalInfo* buffer = isSize ? inst->operands[0]->global : nullptr;
+      Inst*& parameter = parameters[isSize ? std::tuple(false, buffer->set, buffer->binding)
+                                           : std::tuple(true, inst->literals[0], 0U)];
+      if (parameter != nullptr) return parameter;
+      parameter = module_.create(Op::Parameter, inst->type, {}, inst->location);
+      parameter->name = isSize ? inst->operands[0]->name + "_size" : std::string(toString(inst->literalAs<Builtin>(0)));
+      parameter->literals = inst->literals;
+      parameter->global = buffer;
+      isAmbient_[parameter] = true;
+      return parameter;
+    });
+    for (const auto& keyed : parameters) entry_.parameters.push_back(keyed.second);
+  }
+
+  void thread(Function& function) {
+    Operands& needs = needs_[&function];
+    forEachInst(function.body, [&](Inst* inst) {
+      if (inst->is(Op::Call)) {
+        const Operands& extra = needs_[inst->callee];
+        inst->operands.insert(inst->operands.end(), extra.begin(), extra.end());
+      }
+      for (Inst* operand : inst->operands) {
+        if (isAmbient_.get(operand) && std::ranges::count(needs, operand) == 0) needs.push_back(operand);
+      }
+    });
+    if (&function == &entry_) return;
+
+    std::ranges::sort(needs, {}, &Inst::id);
+    std::map<const Inst*, Inst*> own;
+    for (const Inst* needed : needs) {
+      own[needed] = module_.addParameter(&function, needed->name, needed->type);
+      own[needed]->global = needed->global;
+    }
+    forEachInst(function.body, [&](Inst* inst) {
+      for (Inst*& operand : inst->operands) {
+        if (isAmbient_.get(operand)) operand = own.at(operand);
+      }
+    });
+  }
+
+  void declareVariables() {
+    Body variables;
+    for (Inst* global : module_.globals) {
+      const Space space = global->type->space;
+      if (!isAmbient_.get(global) || (space != Space::Private && space != Space::Workgroup)) continue;
+      global->op = Op::Var;
+      global->global = nullptr;
+      variables.push_back(global);
+    }
+    std::erase_if(module_.globals, [](const Inst* global) { return global->is(Op::Var); });
+    entry_.body.insert(entry_.body.begin(), variables.begin(), variables.end());
+  }
+
+  Module& module_;
+  const Ambient& ambient_;
+  Function& entry_;
+  SideTable<bool> isAmbient_;
+  std::map<const Function*, Operands> needs_;
+};
+
+}  // namespace
+
+void passDown(Module& module, const Ambient& ambient) { PassDown(module, ambient).run(); }
+
+}  // namespace shadeport::passes

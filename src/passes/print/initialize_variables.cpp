@@ -1,0 +1,25 @@
+#include <algorithm>
+
+#include "ir/walk.h"
+#include "passes/print/print_form.h"
+#include "passes/tidy.h"
+
+namespace shadeport::passes {
+
+using namespace ir;
+
+void initializeVariables(Module& module) {
+  const auto initialize = [&](Body& body) {
+    for (auto at = body.begin(); at != body.end(); ++at) {
+      Inst* variable = *at;
+      if (!variable->is(Op::Var) || !variable->operands.empty() || variable->type->space == Space::Workgroup) continue;
+      if (contains(variable->pointee(), [](const Type* type) { return type->is(TypeKind::Array); })) continue;
+      const auto next = std::find_if(at, body.end(), [](const Inst* inst) { return !inst->is(Op::Var); });
+      if (next == body.end() || !definitelyAssigns(*next, variable))
+        variable->operands = {module.zero(variable->pointee())};
+    }
+  };
+  for (Function* function : module.functions) forEachBody(function->body, initialize);
+}
+
+}  // namespace shadeport::passes

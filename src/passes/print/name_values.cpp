@@ -1,0 +1,226 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/walk.h"
+#include "passes/effects.h"
+#include "passes/print/print_form.h"
+
+namespace shadeport::passes {
+namespace {
+
+using namespace ir;
+
+/// An expression with more operators inside each other than this gets a name.
+constexpr uint32_t kDeepestExpression = 9;
+
+/// What a write through the pointer may change: its variable, or null for all memory that a call or another thread
+/// can reach.
+const Inst* regionOf(Inst* pointer) {
+  const Inst* root = rootOf(pointer);
+  const Space space = root->type->space;
+  return space == Space::Function || (space == Space::Private && !root->is(Op::Global)) ? root : nullptr;
+}
+
+bool hasFixedPath(const Inst* pointer) {
+  return std::ranges::all_of(pathOf(pointer), [](const Inst* index) { return index->is(Op::Constant); });
+}
+
+/// No longer to write again than to name.
+bool isCheap(const Inst* inst) {
+  if (inst->is(Op::Load)) {
+    const Space space = inst->operands[0]->type->space;
+    return space != Space::Storage && space != Space::Workgroup && hasFixedPath(inst->operands[0]);
+  }
+  return inst->is(Op::Extract) || (inst->is(Op::Builtin) && inst->name.empty());
+}
+
+/// Adds no depth that a reader would notice.
+bool isTransparent(const Inst* inst) {
+  return inst->is(Op::Load) || inst->is(Op::Extract) || inst->is(Op::Swizzle) || inst->is(Op::Bitcast) ||
+         inst->is(Op::Convert) || inst->is(Op::Not) || inst->is(Op::Builtin);
+}
+
+bool samePlace(const Inst* a, const Inst* b) {
+  return a == b || (a->is(Op::Access) && b->is(Op::Access) && a->operands == b->operands);
+}
+
+/// Numbers the function's instructions, then decides from the last to the first, so that where a value would be
+/// evaluated is known by the time that it is reached.
+class Naming {
+ public:
+  Naming(const Module& module, NeedsName needsName)
+      : effects_(module), useCounts_(countUses(module)), needsName_(needsName) {}
+
+  void run(const Function& function) {
+    writes_.clear();
+    number(function.body);
+    decide(function.body, nullptr);
+    for (Inst* inst : function.body) {
+      const Inst* initialiser = inst->is(Op::Var) && !inst->operands.empty() ? inst->operands[0] : nullptr;
+      const bool isSoleCopy =
+          initialiser != nullptr && initialiser->is(Op::Parameter) && useCounts_.get(initialiser) == 1;
+      if (!isSoleCopy || initialiser->global != nullptr) continue;
+      const bool isBuiltin = !initialiser->literals.empty();
+      if (inst->name.empty() || inst->name == initialiser->name || isBuiltin) inst->flags |= kInline;
+    }
+  }
+
+ private:
+  /// Where a value is evaluated if it is inlined.
+  struct Evaluation {
+    uint32_t count = 0;
+    uint32_t position = 0;  ///< The latest.
+    uint32_t depth = 0;
+    const Body* body = nullptr;
+    const Inst* user = nullptr;
+    const Inst* statement = nullptr;  ///< Set only if nothing but conversions stand between the two.
+  };
+
+  struct Range {
+    uint32_t start = 0;
+    uint32_t end = 0;
+  };
+
+  template <typename Visit>
+  void forEachRegion(const Inst* inst, const Visit& visit) const {
+    const bool isDirect = inst->is(Op::Load) || inst->is(Op::Store);
+    if (!isDirect) visit(nullptr);
+    for (Inst* operand : inst->operands) {
+      if (operand->type->is(TypeKind::Pointer)) visit(regionOf(operand));
+    }
+  }
+
+  void number(const Body& body) {
+    for (Inst* inst : body) {
+      inst->flags &= ~(kInline | kCompound);
+      const uint32_t position = ranges_[inst].start = ++position_;
+      if (!inst->is(Op::Var) && (effects_.of(inst) & kWrites) != 0) {
+        forEachRegion(inst, [&](const Inst* region) { writes_[region].push_back(position); });
+      }
+      for (const Body& nested : inst->bodies) number(nested);
+      ranges_[inst].end = ++position_;
+    }
+  }
+
+  bool staysValid(Inst* value, uint32_t until) {
+    const uint32_t from = ranges_[value].start;
+    return !anyInst({value}, [&](const Inst* inst) {
+      bool isOverwritten = false;
+      if ((effects_.of(inst) & kReads) == 0) return false;
+      forEachRegion(inst, [&](const Inst* region) {
+        const std::vector<uint32_t>& writes = writes_[region];
+        const auto next = std::ranges::upper_bound(writes, from);
+        isOverwritten = isOverwritten || (next != writes.end() && *next < until);
+      });
+      return isOverwritten;
+    });
+  }
+
+  /// A call, an atomic or a wave operation may stand in the statement that directly follows it, if it is all that the
+  /// statement evaluates or nothing else there could notice.
+  bool mayJoin(const Inst* value, const Evaluation& use, const Inst* nextStatement) const {
+    if (use.statement == nullptr || use.statement != nextStatement) return false;
+    if (!use.statement->is(Op::Store))
+      return use.statement->operands.size() == 1 && !hasEffect(use.statement->op, kWave) &&
+             !use.statement->is(Op::Call);
+    return (effects_.of(value) & kWrites) == 0 || hasFixedPath(use.statement->operands[0]);
+  }
+
+  bool mayInline(Inst* value, const Body& body, const Inst* nextStatement) {
+    const Evaluation& use = evaluations_[value];
+    if (value->is(Op::Access) || value->is(Op::RawAddress)) return true;
+    if (value->is(Op::Var) || use.count == 0 || needsName_(value, use.count == 1 ? use.user : nullptr)) return false;
+    if (!value->name.empty() && !value->has(kNameIsHint)) return false;
+    const bool hasOnePlace = use.count == 1 && use.body == &body;
+    if ((effects_.of(value) & (kWrites | kWave)) != 0) return hasOnePlace && mayJoin(value, use, nextStatement);
+    const bool fits = hasOnePlace && (use.depth < kDeepestExpression || isTransparent(value));
+    return (fits || isCheap(value)) && staysValid(value, use.position);
+  }
+
+  /// The load in `place = place <op> value`.
+  Inst* reloadOf(const Inst* store, const Body& body) {
+    Inst* value = store->operands[1];
+    const bool isOperator = info(value->op).typing == Typing::Arithmetic || value->is(Op::Shl) || value->is(Op::Shr);
+    if (!isOperator || value->type->holdsBools() || value->has(kPrecise) ||
+        (value->is(Op::Rem) && value->type->holdsFloats())) {
+      return nullptr;
+    }
+    Inst* load = value->operands[0];
+    const auto isHereOnly = [&](const Inst* inst) {
+      return useCounts_.get(inst) == 1 && inst->name.empty() && homes_.get(inst) == &body;
+    };
+    if (!load->is(Op::Load) || !samePlace(load->operands[0], store->operands[0]) || !isHereOnly(value) ||
+        !isHereOnly(load)) {
+      return nullptr;
+    }
+    return staysValid(load, ranges_.get(store).start) ? load : nullptr;
+  }
+
+  void noteUses(const Inst* user, const Evaluation& of) {
+    for (const Inst* operand : user->operands) {
+      if (operand->is(Op::Constant)) continue;
+      // A use in a loop that the value was made before may come after any write in that loop.
+      uint32_t position = of.position;
+      for (const Inst* loop : loops_) {
+        if (ranges_[loop].start > ranges_[operand].start) position = std::max(position, ranges_[loop].end);
+      }
+      Evaluation& use = evaluations_[operand];
+      use = {use.count + of.count, std::max(use.position, position), std::max(use.depth, of.depth), of.body, user,
+             of.statement};
+    }
+  }
+
+  /// `choice` is how the Choose that holds this body is evaluated; all that is in one is inlined.
+  void decide(const Body& body, const Evaluation* choice) {
+    for (const Inst* inst : body) homes_[inst] = &body;
+    const Inst* nextStatement = nullptr;
+    for (auto at = body.rbegin(); at != body.rend(); ++at) {
+      Inst* inst = *at;
+      if (inst->has(kInline)) continue;
+      Evaluation own{1, ranges_[inst].start, 0, &body, nullptr, inst};
+      if (choice != nullptr && inst->is(Op::Yield)) {
+        own = {1, choice->position, choice->depth, &body};
+      } else if (choice != nullptr || (!inst->type->is(TypeKind::Void) && mayInline(inst, body, nextStatement))) {
+        inst->flags |= kInline;
+        own = evaluations_[inst];
+        own.depth += isTransparent(inst) ? 0 : 1;
+        if (!inst->is(Op::Bitcast) && !inst->is(Op::Convert) && !inst->is(Op::Not)) own.statement = nullptr;
+        if ((effects_.of(inst) & (kWrites | kWave)) != 0) {
+          own.position = ranges_[inst].start;
+          nextStatement = nullptr;
+        }
+      } else {
+        nextStatement = inst;
+      }
+      if (Inst* reload = inst->is(Op::Store) ? reloadOf(inst, body) : nullptr) {
+        inst->flags |= kCompound;
+        reload->flags |= kInline;
+      }
+      if (inst->is(Op::Loop)) loops_.push_back(inst);
+      for (auto nested = inst->bodies.rbegin(); nested != inst->bodies.rend(); ++nested) {
+        decide(*nested, inst->is(Op::Choose) ? &own : nullptr);
+      }
+      if (inst->is(Op::Loop)) loops_.pop_back();
+      noteUses(inst, own);
+    }
+  }
+
+  FunctionEffects effects_;
+  SideTable<uint32_t> useCounts_;
+  NeedsName needsName_;
+  uint32_t position_ = 0;
+  SideTable<Range> ranges_;
+  SideTable<Evaluation> evaluations_;
+  SideTable<const Body*> homes_;
+  std::unordered_map<const Inst*, std::vector<uint32_t>> writes_;
+  std::vector<const Inst*> loops_;
+};
+
+}  // namespace
+
+void nameValues(Module& module, NeedsName needsName) {
+  Naming naming(module, needsName);
+  for (const Function* function : module.functions) naming.run(*function);
+}
+
+}  // namespace shadeport::passes

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ir/module.h"
+
+// The last passes. They settle every choice of form, so that the printer only spells. One file each.
+namespace shadeport::passes {
+
+/// True if the target cannot write `value` inside `user`. The user is null when there are several.
+using NeedsName = bool (*)(const ir::Inst* value, const ir::Inst* user);
+
+/// Turns an If that only picks a temporary's value into a Choose, which prints as `?:`, `&&` or `||`.
+void formChoices(ir::Module& module, NeedsName needsName);
+
+/// Gives zero to each variable that may be read before it is assigned, arrays aside: compilers warn of such reads.
+void initializeVariables(ir::Module& module);
+
+/// Appends to its loop's body each continuing body that fits neither a `for` nor a `do`-`while`.
+void dissolveContinuing(ir::Module& module, NeedsName needsName);
+
+/// Leaves only the exits that C can spell. A Block becomes nested Ifs where it can, else stays to be printed as
+/// `do { } while (false)`; an exit over several levels goes by flags.
+void lowerExits(ir::Module& module);
+
+/// Marks the tests and counters that go in loop headers, with kLoopHeader. Such a test's condition is that for going
+/// on, and its break is in its second arm.
+void shapeLoops(ir::Module& module, NeedsName needsName);
+
+/// Marks with kInline the values that are printed inside their users, and with kCompound the stores like `a += b`.
+/// A value that reads memory is never moved past a write to it, and none with an effect past anything at all.
+/// A Var marked kInline is the parameter that initialises it.
+void nameValues(ir::Module& module, NeedsName needsName);
+
+}  // namespace shadeport::passes

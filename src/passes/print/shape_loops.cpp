@@ -1,0 +1,139 @@
+#include <algorithm>
+
+#include "ir/walk.h"
+#include "passes/dead_code.h"
+#include "passes/exits.h"
+#include "passes/print/print_form.h"
+#include "passes/tidy.h"
+
+namespace shadeport::passes {
+namespace {
+
+using namespace ir;
+
+/// More assignments than this do not read well in a `for`.
+constexpr size_t kMostSteps = 3;
+
+Operands statementsOf(const Body& body) {
+  Operands statements = body;
+  std::erase_if(statements, [](const Inst* inst) { return inst->has(kInline); });
+  return statements;
+}
+
+/// An If that does nothing but leave the loop, by the given arm.
+bool isExitTest(const Inst* inst, const Inst* loop, size_t arm) {
+  if (!inst->is(Op::If) || inst->bodies[arm].size() != 1 || !inst->bodies[1 - arm].empty()) return false;
+  return inst->bodies[arm][0]->is(Op::Break) && inst->bodies[arm][0]->target == loop;
+}
+
+bool fitsHeader(const Inst* loop) {
+  const Operands steps = statementsOf(loop->bodies[1]);
+  if (steps.size() == 1 && isExitTest(steps[0], loop, 0)) return true;
+  return steps.size() <= kMostSteps && std::ranges::all_of(steps, [](const Inst* step) { return step->is(Op::Store); });
+}
+
+/// The body that starts with the loop's test: the continuing one for a `do`-`while`.
+Body& testedBody(Inst* loop) {
+  const bool testsLast = std::ranges::any_of(loop->bodies[1], [](const Inst* inst) { return inst->is(Op::If); });
+  return loop->bodies[testsLast ? 1 : 0];
+}
+
+Inst* leadingTest(Inst* loop, size_t arm) {
+  const Body& body = testedBody(loop);
+  const auto first = std::ranges::find_if(body, [](const Inst* inst) { return !inst->has(kInline); });
+  return first != body.end() && isExitTest(*first, loop, arm) ? *first : nullptr;
+}
+
+void turnTestAround(Module& module, Inst* loop) {
+  Inst* test = leadingTest(loop, 0);
+  if (test == nullptr) return;
+  Body opposite;
+  Builder b(module, opposite, test->location);
+  test->operands[0] = negate(b, test->operands[0]);
+  test->bodies[0].swap(test->bodies[1]);
+  Body& body = testedBody(loop);
+  body.insert(std::ranges::find(body, test), opposite.begin(), opposite.end());
+}
+
+/// The variable before the loop that only the loop uses and its header steps.
+Inst* counterOf(const Body& outer, Body::const_iterator position, const SideTable<uint32_t>& uses) {
+  const Inst* loop = *position;
+  for (auto at = std::make_reverse_iterator(position); at != outer.rend(); ++at) {
+    Inst* variable = *at;
+    if (variable->has(kInline)) continue;
+    if (!variable->is(Op::Var) || variable->operands.empty()) return nullptr;
+    const auto isStep = [&](const Inst* inst) { return inst->is(Op::Store) && inst->operands[0] == variable; };
+    std::ptrdiff_t usesInside = 0;
+    for (const Body& body : loop->bodies) {
+      forEachInst(body, [&](const Inst* inst) { usesInside += std::ranges::count(inst->operands, variable); });
+    }
+    if (std::ranges::any_of(loop->bodies[1], isStep) && usesInside == uses.get(variable) &&
+        variable->pointee()->isScalar()) {
+      return variable;
+    }
+    if (!variable->operands[0]->is(Op::Constant)) return nullptr;
+  }
+  return nullptr;
+}
+
+/// DXC refuses `[unroll]` on a loop whose trips it cannot count.
+bool hasFixedTripCount(const Inst* loop, const Inst* counter, const Inst* test) {
+  if (counter == nullptr || test == nullptr || !counter->operands[0]->is(Op::Constant)) return false;
+  const auto isCounterWithConstant = [&](const Inst* inst) {
+    return inst->operands.size() == 2 && inst->operands[0]->is(Op::Load) && inst->operands[0]->operands[0] == counter &&
+           inst->operands[1]->is(Op::Constant);
+  };
+  const auto changesCounter = [&](const Inst* inst) {
+    return !inst->is(Op::Load) && std::ranges::count(inst->operands, counter) > 0;
+  };
+  const auto isOddStep = [&](const Inst* inst) {
+    return changesCounter(inst) && !isCounterWithConstant(inst->operands.back());
+  };
+  return isCounterWithConstant(test->operands[0]) && !anyInst(loop->bodies[0], changesCounter) &&
+         !anyInst(loop->bodies[1], isOddStep);
+}
+
+void markHeaders(const Body& body, const SideTable<uint32_t>& uses) {
+  for (auto at = body.begin(); at != body.end(); ++at) {
+    Inst* loop = *at;
+    if (!loop->is(Op::Loop)) continue;
+    Inst* test = leadingTest(loop, 1);
+    Inst* counter = counterOf(body, at, uses);
+    if (test != nullptr) test->flags |= kLoopHeader;
+    if (counter != nullptr) counter->flags |= kLoopHeader;
+    if (!hasFixedTripCount(loop, counter, test)) loop->flags &= ~kUnroll;
+  }
+}
+
+template <typename Visit>
+void forEachLoop(Module& module, const Visit& visit) {
+  Operands loops;
+  forEachInst(module, [&](Inst* inst) {
+    if (inst->is(Op::Loop)) loops.push_back(inst);
+  });
+  std::ranges::for_each(loops, visit);
+}
+
+}  // namespace
+
+void dissolveContinuing(Module& module, NeedsName needsName) {
+  nameValues(module, needsName);
+  forEachLoop(module, [&](Inst* loop) {
+    if (fitsHeader(loop)) return;
+    replaceContinues(module, loop);
+    Body& body = loop->bodies[0];
+    if (fallsThrough(body)) body.insert(body.end(), loop->bodies[1].begin(), loop->bodies[1].end());
+    loop->bodies[1].clear();
+  });
+}
+
+void shapeLoops(Module& module, NeedsName needsName) {
+  nameValues(module, needsName);
+  forEachLoop(module, [&](Inst* loop) { turnTestAround(module, loop); });
+  removeDeadCode(module);
+  nameValues(module, needsName);
+  const SideTable<uint32_t> uses = countUses(module);
+  for (Function* function : module.functions) forEachBody(function->body, [&](Body& body) { markHeaders(body, uses); });
+}
+
+}  // namespace shadeport::passes

@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <utility>
+
+#include "ir/walk.h"
+#include "passes/tidy.h"
+
+namespace shadeport::passes {
+namespace {
+
+using namespace ir;
+
+/// A statement, and the body that holds it.
+struct Step {
+  Inst* statement;
+  const Body* body;
+};
+
+class Sinker {
+ public:
+  void run(Function& function) {
+    findUses(function.body);
+    for (Inst* variable : std::exchange(movable_, {})) {
+      if (!places_[variable].steps.empty()) arrivals_[destination(variable)].push_back(variable);
+    }
+    forEachBody(function.body, [&](Body& body) { redeclare(body); });
+  }
+
+ private:
+  struct Place {
+    bool isMovable = false;
+    size_t depth = 0;         ///< Of the declaration.
+    std::vector<Step> steps;  ///< Down to the first use, as far as every use goes the same way.
+  };
+
+  void findUses(const Body& body) {
+    for (Inst* inst : body) {
+      path_.push_back({inst, &body});
+      const bool isOwn = inst->is(Op::Var) && inst->type->space != Space::Workgroup;
+      if (isOwn && (inst->operands.empty() || inst->operands[0]->is(Op::Constant))) {
+        places_[inst] = {.isMovable = true, .depth = path_.size() - 1};
+        movable_.push_back(inst);
+      }
+      for (const Inst* operand : inst->operands) {
+        if (operand->is(Op::Var) && places_[operand].isMovable) noteUse(places_[operand].steps);
+      }
+      for (const Body& nested : inst->bodies) findUses(nested);
+      path_.pop_back();
+    }
+  }
+
+  void noteUse(std::vector<Step>& steps) const {
+    if (steps.empty()) steps = path_;
+    size_t shared = 0;
+    while (shared < std::min(steps.size(), path_.size()) && steps[shared].body == path_[shared].body) ++shared;
+    steps.resize(shared);
+  }
+
+  /// A variable goes into a loop only if no iteration can see what the one before left in it.
+  const Inst* destination(const Inst* variable) {
+    const Place& place = places_[variable];
+    const Inst* innermost = place.steps.back().statement;
+    if (definitelyAssigns(innermost, variable)) return innermost;
+    for (size_t depth = place.depth; depth < place.steps.size(); ++depth) {
+      if (place.steps[depth].statement->is(Op::Loop)) return place.steps[depth].statement;
+    }
+    return innermost;
+  }
+
+  void redeclare(Body& body) {
+    for (Inst* inst : std::exchange(body, {})) {
+      if (inst->is(Op::Var) && places_[inst].isMovable) continue;
+      bool isInitialiser = false;
+      for (Inst* variable : arrivals_.get(inst)) {
+        if (inst->is(Op::Store) && inst->operands[0] == variable) {
+          variable->operands = {inst->operands[1]};
+          variable->location = inst->location;
+          isInitialiser = true;
+        }
+        body.push_back(variable);
+      }
+      if (!isInitialiser) body.push_back(inst);
+    }
+  }
+
+  std::vector<Step> path_;
+  std::vector<Inst*> movable_;
+  SideTable<Place> places_;
+  SideTable<std::vector<Inst*>> arrivals_;
+};
+
+bool assignsFirst(const Body& body, const Inst* variable) {
+  const auto uses = [&](const Inst* inst) { return std::ranges::count(inst->operands, variable) > 0; };
+  for (Inst* inst : body) {
+    if (anyInst({inst}, uses)) return definitelyAssigns(inst, variable);
+    if (anyInst({inst}, [](const Inst* nested) { return nested->is(Op::Return); })) return false;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool definitelyAssigns(const Inst* inst, const Inst* variable) {
+  if (inst->is(Op::Store)) return inst->operands[0] == variable;
+  return inst->is(Op::If) && assignsFirst(inst->bodies[0], variable) && assignsFirst(inst->bodies[1], variable);
+}
+
+void sinkDeclarations(Module& module) {
+  Sinker sinker;
+  for (Function* function : module.functions) sinker.run(*function);
+}
+
+}  // namespace shadeport::passes

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ir/builder.h"
+#include "ir/module.h"
+
+// Passes that undo the habits of SPIR-V producers, so that the output reads like its source. One file each.
+namespace shadeport::passes {
+
+/// Inlines the calls whose pointer arguments are not distinct local variables, as only for those does HLSL's copying
+/// agree with a reference; and the call that a compiler's wrapper makes to the real entry point.
+void inlineAwkwardCalls(ir::Module& module);
+
+/// Passes by value what is passed by pointer but not for writing, and passes a variable itself in place of the
+/// temporary that is copied to and from it.
+void simplifyArguments(ir::Module& module);
+
+/// Replaces a nameless variable that is assigned once by its value, and a constant table by a global.
+void promoteLocals(ir::Module& module);
+
+/// Folds constants, and rewrites small expressions in their shortest form.
+void simplify(ir::Module& module);
+/// The opposite of a condition, without a `!` where there is a way.
+ir::Inst* negate(ir::Builder& b, ir::Inst* condition);
+
+/// Moves each variable down to its first use, and makes a first assignment its initialiser.
+void sinkDeclarations(ir::Module& module);
+/// True if every path through the instruction assigns the whole variable before it reads it.
+bool definitelyAssigns(const ir::Inst* inst, const ir::Inst* variable);
+
+/// Folds a fence into the barrier beside it. A device-wide fence stays, unless the target's barriers reach that far.
+void mergeFences(ir::Module& module, bool barriersReachDevice);
+
+}  // namespace shadeport::passes
