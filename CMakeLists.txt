@@ -16,6 +16,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
+include(PrecompiledHeaders)
 include(Warnings)
 
 add_subdirectory(src)
@@ -26,3 +27,7 @@ if(SHADEPORT_BUILD_RUNNER AND SHADEPORT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+shadeport_precompile_headers(shadeport_library)
+shadeport_precompile_headers(shadeport_runner)
+shadeport_precompile_headers(shadeport-tests <gmock/gmock.h>)

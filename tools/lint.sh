@@ -17,40 +17,63 @@ tools/setup.sh --lint
 runtime=tools/run/sim/runtime
 clang_tidy=$(linter clang-tidy)
 state=$PWD/build/lint
+group_size=8
 
-# tidy FILE [COMPILER_FLAG...]
-tidy() {
-  local file=$1 inputs stamp output options=(-p build)
-  (($# == 1)) || options=(-- "${@:2}")
-  mapfile -t inputs < <(clang++ -x c++ -MM -MG -w -nostdinc -Iinclude -Isrc -Itools -Itests "$file" | tr -s ' \\' '\n')
-  stamp=$state/passed/$({ echo "$settings $file" && { cat "${inputs[@]}" 2>/dev/null || true; }; } | sha256sum | cut -c 1-64)
-  [[ ! -e $stamp ]] || return 0
-  if output=$("$clang_tidy" --quiet "$file" "${options[@]}" 2>&1); then
-    touch "$stamp"
-  else
+# The file whose existence says that $1 has passed as it is now.
+stamp_of() {
+  local inputs
+  mapfile -t inputs < <(clang++ -x c++ -MM -MG -w -nostdinc -Iinclude -Isrc -Itools -Itests "$1" | tr -s ' \\' '\n')
+  echo "$state/passed/$({ echo "$settings $1" && { cat "${inputs[@]}" 2>/dev/null || true; }; } | sha256sum | cut -c 1-64)"
+}
+
+# Checks the files as one translation unit, since most of clang-tidy's time goes into the system's headers. Files may
+# clash when they are together, so only a file on its own can fail.
+tidy_together() {
+  local file output others=()
+  for file in "${@:2}"; do others+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
+  if output=$("$clang_tidy" --quiet -p "$state/project" --extra-arg=-Wfatal-errors "${others[@]}" "$1" 2>&1); then
+    for file in "$@"; do touch "$(stamp_of "$file")"; done
+  elif (($# == 1)); then
     grep -v ' generated\.$' <<<"$output"
     return 1
+  else
+    local status=0
+    tidy_together "${@:1:$#/2}" || status=1
+    tidy_together "${@:$#/2+1}" || status=1
+    return $status
   fi
 }
 
+# Prints the files of one folder that need a check, a group a line. Neighbours, which clash most, are kept apart.
+groups_in() {
+  local file pending=() count first i
+  while IFS= read -r file; do
+    [[ -e $(stamp_of "$file") ]] || pending+=("$file")
+  done < <(find "$1" -name '*.cpp' | sort)
+  count=$(((${#pending[@]} + group_size - 1) / group_size))
+  for ((first = 0; first < count; ++first)); do
+    for ((i = first; i < ${#pending[@]}; i += count)); do echo "${pending[i]}"; done | paste -s -d ' '
+  done
+}
+
 tidy_sources() {
-  export -f tidy
+  export -f stamp_of tidy_together
   export clang_tidy state settings
-  # The largest go first, so that no core is left alone with one at the end.
-  find src tests tools -name '*.cpp' -printf '%s %p\n' | sort -rn | cut -d ' ' -f 2- |
-    xargs -d '\n' -n 1 -P "$cores" bash -c 'tidy "$1"' tidy
+  { groups_in tests && groups_in tools && groups_in src; } | xargs -r -L 1 -P "$cores" bash -c 'tidy_together "$@"' tidy
 }
 
 # The simulators compile these headers when they run, each set in its own dialect. A run writes Metal's swizzles.
 tidy_simulator_headers() {
-  cmake --build build --parallel "$cores" --target shadeport-run >/dev/null || return 1
-  printf '[numthreads(1, 1, 1)] void main() {}\n' >"$state/empty.hlsl"
-  XDG_CACHE_HOME=$state build/bin/shadeport-run "$state/empty.hlsl" --on msl || return 1
   local generated
-  generated=$(ls -td "$state"/shadeport/*/ | head -n 1)
-  tidy $runtime/cuda_prelude.h -x c++ -std=c++17 -nostdinc -w &&
-    tidy $runtime/metal_stdlib -x cl -cl-std=clc++2021 -cl-no-stdinc -fdeclspec -w -isystem "$generated" \
-      -Xclang -cl-ext=-cl_khr_fp64,-__opencl_c_fp64
+  { configure && cmake --build build --parallel "$cores" --target shadeport-run; } >"$state/build.log" 2>&1 ||
+    { cat "$state/build.log" && return 1; }
+  printf '[numthreads(1, 1, 1)] void main() {}\n' >"$state/empty.hlsl"
+  rm -rf "$state/shadeport"
+  XDG_CACHE_HOME=$state build/bin/shadeport-run "$state/empty.hlsl" --on msl || return 1
+  generated=$(dirname "$state"/shadeport/*/metal_swizzles.h)
+  "$clang_tidy" --quiet $runtime/cuda_prelude.h -- -x c++ -std=c++17 -nostdinc -w &&
+    "$clang_tidy" --quiet $runtime/metal_stdlib -- -x cl -cl-std=clc++2021 -cl-no-stdinc -fdeclspec -w \
+      -isystem "$generated" -Xclang -cl-ext=-cl_khr_fp64,-__opencl_c_fp64
 }
 
 lint_python() {
@@ -64,12 +87,12 @@ lint_python() {
   ruff check "${files[@]}" && mypy "${files[@]}"
 }
 
-configure >/dev/null
+cmake -B "$state/project" -G Ninja -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 mkdir -p "$state/passed"
 settings=$({ "$clang_tidy" --version && cat .clang-tidy tools/lint.sh CMakeLists.txt cmake/*.cmake; } | sha256sum)
 
 status=0
-find include src tests tools -type f \( -name '*.cpp' -o -name '*.h' -o -path "$runtime/*" \) -print0 |
+find include src tests tools -type f \( -name '*.cpp' -o -name '*.h' -o -name metal_stdlib \) -print0 |
   xargs -0 "$(linter clang-format)" "${format_options[@]}" || status=1
 tidy_sources || status=1
 tidy_simulator_headers || status=1

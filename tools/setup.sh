@@ -47,7 +47,7 @@ find_missing_programs() {
   has_compiler || need gxx=12 g++
   has_cmake || need cmake cmake
   has ninja || need ninja ninja-build
-  has clang++ || need clangxx=14 clang
+  { has clang && has clang++; } || need clangxx=14 clang
   if $lint; then
     linter clang-format >/dev/null || need clang-format-14 clang-format-14
     linter clang-tidy >/dev/null || need clang-tools=14 clang-tidy-14
