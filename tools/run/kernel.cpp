@@ -25,7 +25,8 @@ std::optional<std::string> findMissingInput(const Reflection& reflection, const 
   for (const Resource& resource : reflection.resources) {
     if (resource.kind != ResourceKind::StorageBuffer && resource.kind != ResourceKind::UniformBuffer) continue;
     const Binding binding{resource.set, resource.binding};
-    if (!job.buffers.contains(binding)) {
+    // An unbounded array may have gaps.
+    if (resource.count != 0 && !job.buffers.contains(binding)) {
       return fmt::format("the shader needs a buffer for '{}' at binding {}", resource.name, toString(binding));
     }
   }

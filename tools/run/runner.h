@@ -66,6 +66,8 @@ struct Job {
   std::function<std::string(const std::string&)> editCode;
   std::map<Binding, Image> images;
   std::map<Binding, Sampler> samplers;  ///< One that is absent has the defaults.
+  /// What each element of a descriptor heap is. A heap is an unbounded array that is declared as several kinds.
+  std::map<Binding, ResourceKind> heapKinds;
 };
 
 enum class Status {

@@ -40,6 +40,8 @@ INSTANTIATE_TEST_SUITE_P(, OffloadFileOn, testing::ValuesIn(kExecutors),
 
 TEST(OffloadFile, BindsByRegisterWithoutVulkanBindings) { expectHolds(runText(textOf("registers.test"))); }
 
+TEST(OffloadFile, FillsDescriptorHeaps) { expectHolds(runText(textOf("heap.test"))); }
+
 TEST(OffloadFile, AppliesFlagsAndConstants) { expectHolds(runText(textOf("constants.test"))); }
 
 TEST(OffloadFile, MayBeSavedOnWindows) {

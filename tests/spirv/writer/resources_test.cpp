@@ -221,16 +221,20 @@ TEST(SpirvWriterImages, AreWrittenAndUpdatedAtomically) {
 TEST(SpirvWriterImages, HoldDoublesAsPairsOfWords) {
   Program program{"doubles",
                   R"(
-    %doubles = global ptr<handle, image<f64, buffer, storage>> binding 0 0
+    %doubles = global ptr<handle, image<f64, buffer, storage>> binding 0 1
+
     fn @main() {
       %buffer = load %doubles
-      image_store %buffer, 0u, vec4<f64>(f64(0x100000002), f64(0x300000004), f64(0), f64(0)) #0
-      %back: vec4<f64> = image_load %buffer, 0u #0
-      %swapped = swizzle %back #1 #0 #2 #3
-      image_store %buffer, 0u, %swapped #0
+      %given: vec4<f64> = image_load %buffer, 0u #0
+      %swapped = swizzle %given #1 #0 #2 #3
+      image_store %buffer, 1u, %swapped #0
+      %back: vec4<f64> = image_load %buffer, 1u #0
+      %first = extract %back #0
+      %word: u32 = convert %first
+      call @put %word
     })",
-                  {4, 3, 2, 1, kUntouched, kUntouched, kUntouched}};
-  program.job.images[{0, 0}] = {"rgba32ui"};
+                  {3}};
+  program.with({0, 1}, {0, 0x40000000, 0, 0x40080000, 0, 0, 0, 0}).job.images[{0, 1}] = {"rgba32ui"};
   expectResults({&program, 1});
 }
 

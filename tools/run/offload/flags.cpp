@@ -8,6 +8,8 @@
 namespace shadeport::run::offload {
 namespace {
 
+constexpr uint32_t kHlsl202x = 2022;
+
 /// Flags that change nothing in what Shadeport's translation computes.
 constexpr std::string_view kWithoutEffect[] = {"-Gis", "-Zi",    "-Zpc",          "-WX",
                                                "-Od",  "-O0",    "-O1",           "-O2",
@@ -69,7 +71,7 @@ class FlagReader {
       options_.entries = {valueAfter("-E")};
     } else if (flag_.starts_with("-HV")) {
       const std::string version = valueAfter("-HV");
-      options_.hlsl.version = version == "202x" ? 2021 : number(version);
+      options_.hlsl.version = version == "202x" ? kHlsl202x : number(version);
     } else if (flag_.starts_with("-D")) {
       const std::string define = valueAfter("-D");
       const size_t equals = define.find('=');

@@ -62,21 +62,22 @@ class TestRun {
 
   /// A test without Vulkan bindings is bound by its registers, each class of them in a range of its own.
   void bindResources() {
-    const bool byRegister =
-        std::ranges::any_of(pipeline_.resources, [](const BoundResource& resource) { return !resource.vulkan; });
+    const bool byRegister = std::ranges::any_of(
+        pipeline_.resources, [](const BoundResource& resource) { return !resource.vulkan && !resource.heapIndex; });
     if (byRegister) {
       job_.options.hlsl.shifts.clear();
       for (const char registerClass : kRegisterClasses)
         job_.options.hlsl.shifts.push_back({registerClass, shiftOf(registerClass)});
     }
     for (const BoundResource& resource : pipeline_.resources) {
+      if (resource.heapIndex) continue;
       const Binding shifted{resource.directX.set, resource.directX.binding + shiftOf(resource.kind->registerClass)};
       bind(resource, byRegister ? shifted : resource.vulkan.value_or(shifted));
     }
   }
 
   void bind(const BoundResource& resource, Binding binding) {
-    if (resource.kind->hasSampler) job_.samplers[binding] = pipeline_.samplers.at(resource.name);
+    if (resource.kind->hasSampler()) job_.samplers[binding] = pipeline_.samplers.at(resource.name);
     if (resource.kind->registerClass == 's') return;
     if (resource.kind->registerClass == 'u') written_[resource.name] = binding;
     const Buffer& buffer = pipeline_.buffers.at(resource.name);
@@ -84,8 +85,17 @@ class TestRun {
       Bytes& bytes = job_.buffers[binding] = element;
       if (resource.kind->registerClass == 'b')
         bytes.resize((bytes.size() / kConstantBufferUnit + 1) * kConstantBufferUnit);
-      if (resource.kind->hasTexels) (job_.images[binding] = buffer.image).format = imageFormat(buffer);
+      if (resource.kind->hasTexels()) (job_.images[binding] = buffer.image).format = imageFormat(buffer);
+      if (resource.heapIndex) job_.heapKinds[binding] = resource.kind->descriptor;
       ++binding.element;
+    }
+  }
+
+  void fillHeaps(const std::vector<Resource>& declared) {
+    for (const BoundResource& resource : pipeline_.resources) {
+      const char* name = resource.kind->registerClass == 's' ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap";
+      const auto heap = std::ranges::find(declared, name, &Resource::name);
+      if (resource.heapIndex && heap != declared.end()) bind(resource, {heap->set, heap->binding, *resource.heapIndex});
     }
   }
 
@@ -116,10 +126,12 @@ class TestRun {
     const Result result = compile(job_.source, options);
     if (!result.ok()) return;  // The executor reports it.
     const Reflection& reflection = result.outputs.at(0).reflections.at(0);
+    fillHeaps(reflection.resources);
     for (const Resource& resource : reflection.resources) {
       if (!resource.counterOf.empty()) addCounter(resource, reflection.resources);
       if (resource.image && resource.image->sampledType == "uint") pairChannels(resource);
-      if (resource.kind == ResourceKind::Sampler && !job_.samplers.contains({resource.set, resource.binding})) {
+      if (resource.kind == ResourceKind::Sampler && resource.count != 0 &&
+          !job_.samplers.contains({resource.set, resource.binding})) {
         throw FileError(
             line, fmt::format("the pipeline binds no sampler for '{}'; a root signature's static samplers are not read",
                               resource.name));

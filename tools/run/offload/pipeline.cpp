@@ -19,12 +19,17 @@ constexpr uint32_t kMostDescriptors = 1U << 16;
 constexpr uint32_t kMostPushConstantBytes = 1U << 16;
 
 constexpr ResourceKindInfo kKinds[] = {
-    {"StructuredBuffer", 't'},     {"RWStructuredBuffer", 'u'},
-    {"ByteAddressBuffer", 't'},    {"RWByteAddressBuffer", 'u'},
-    {"ConstantBuffer", 'b'},       {"Buffer", 't', true},
-    {"RWBuffer", 'u', true},       {"Texture2D", 't', true},
-    {"RWTexture2D", 'u', true},    {"SampledTexture2D", 't', true, true},
-    {"Sampler", 's', false, true},
+    {"StructuredBuffer", 't', ResourceKind::StorageBuffer},
+    {"RWStructuredBuffer", 'u', ResourceKind::StorageBuffer},
+    {"ByteAddressBuffer", 't', ResourceKind::StorageBuffer},
+    {"RWByteAddressBuffer", 'u', ResourceKind::StorageBuffer},
+    {"ConstantBuffer", 'b', ResourceKind::UniformBuffer},
+    {"Buffer", 't', ResourceKind::UniformTexelBuffer},
+    {"RWBuffer", 'u', ResourceKind::StorageTexelBuffer},
+    {"Texture2D", 't', ResourceKind::SampledImage},
+    {"RWTexture2D", 'u', ResourceKind::StorageImage},
+    {"SampledTexture2D", 't', ResourceKind::CombinedImageSampler},
+    {"Sampler", 's', ResourceKind::Sampler},
 };
 
 /// A YAML node whose mistakes are reported at its line.
@@ -221,14 +226,15 @@ void readPushConstant(const Field& field, Bytes& block) {
 }
 
 BoundResource readResource(const Field& field, uint32_t set, const Pipeline& pipeline) {
-  field.refuseKeys({"HeapIndex"}, "descriptor heaps");
   field.refuseKeys({"TilesMapped", "IsReserved"}, "sparse resources");
-  field.allowKeys({"Name", "Kind", "HasCounter", "DirectXBinding", "VulkanBinding"});
+  field.allowKeys({"Name", "Kind", "HasCounter", "DirectXBinding", "VulkanBinding", "HeapIndex"});
   const ResourceKindInfo* kind = std::ranges::find(kKinds, field["Kind"].text(), &ResourceKindInfo::name);
   if (kind == std::end(kKinds)) field["Kind"].fail(fmt::format("'{}' is not a kind of resource", field["Kind"].text()));
-  if (kind->hasSampler) findNamed(pipeline.samplers, field["Name"], "Samplers");
+  if (kind->hasSampler()) findNamed(pipeline.samplers, field["Name"], "Samplers");
   if (kind->registerClass != 's') findNamed(pipeline.buffers, field["Name"], "Buffers");
 
+  if (const auto index = field.find("HeapIndex"))
+    return {.name = field["Name"].text(), .kind = kind, .heapIndex = index->count()};
   const Field directX = field["DirectXBinding"];
   BoundResource resource{field["Name"].text(), kind, {directX["Space"].count(), directX["Register"].count()}};
   if (const auto vulkan = field.find("VulkanBinding")) resource.vulkan = Binding{set, (*vulkan)["Binding"].count()};

@@ -21,8 +21,14 @@ struct Buffer {
 struct ResourceKindInfo {
   std::string_view name;
   char registerClass;
-  bool hasTexels = false;
-  bool hasSampler = false;
+  ResourceKind descriptor;
+
+  bool hasSampler() const {
+    return descriptor == ResourceKind::Sampler || descriptor == ResourceKind::CombinedImageSampler;
+  }
+  bool hasTexels() const {
+    return descriptor != ResourceKind::StorageBuffer && descriptor != ResourceKind::UniformBuffer;
+  }
 };
 
 /// A buffer or sampler, by name, and where the shader finds it.
@@ -31,6 +37,7 @@ struct BoundResource {
   const ResourceKindInfo* kind = nullptr;
   Binding directX;  ///< The space and the register.
   std::optional<Binding> vulkan;
+  std::optional<uint32_t> heapIndex;  ///< In place of both bindings.
 };
 
 struct ResultCheck {

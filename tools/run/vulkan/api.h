@@ -26,6 +26,11 @@ Api loadApi(std::optional<uint32_t> wave);
 /// Stops the job unless the call succeeded.
 void check(VkResult result, std::string_view action);
 
+template <typename Items>
+uint32_t countOf(const Items& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
 /// The list from a function that first counts its items and then fills them in.
 template <typename Item, typename List, typename... Arguments>
 std::vector<Item> enumerate(List list, Arguments... arguments) {

@@ -4,12 +4,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "run/vulkan/formats.h"
 #include "run/vulkan/stop.h"
 
 namespace shadeport::run::vulkan {
 namespace {
+
+constexpr uint32_t kMostDescriptors = 1U << 20;
+
+[[noreturn]] void tooMany(const Resource& resource) {
+  throw Stop(Status::Unavailable,
+             fmt::format("'{}' has more than the limit of {} elements", resource.name, kMostDescriptors));
+}
 
 VkDescriptorType descriptorType(ResourceKind kind) {
   switch (kind) {
@@ -242,20 +250,30 @@ class DescriptorMaker {
   Descriptor made_;
 };
 
-/// An unbounded array has as many elements as the job gives it.
-uint32_t elementCount(const Resource& resource, const Job& job) {
-  if (resource.count != 0) return resource.count;
-  Binding next{resource.set, resource.binding, 1};
-  while (job.buffers.contains(next) || job.samplers.contains(next)) ++next.element;
-  return next.element;
+/// An unbounded array has the elements that the job gives it.
+std::set<Binding> elementsOf(const Resource& resource, const Job& job) {
+  std::set<Binding> elements;
+  const auto offer = [&](Binding binding) {
+    const bool isOtherKind = job.heapKinds.contains(binding) && job.heapKinds.at(binding) != resource.kind;
+    if (binding.set == resource.set && binding.binding == resource.binding && !isOtherKind) elements.insert(binding);
+  };
+  if (resource.count == 0) {
+    for (const auto& buffer : job.buffers) offer(buffer.first);
+    for (const auto& sampler : job.samplers) offer(sampler.first);
+  }
+  const uint32_t required = elements.empty() ? std::max(resource.count, 1U) : 0;
+  for (uint32_t element = 0; element < required; ++element) elements.insert({resource.set, resource.binding, element});
+  return elements;
 }
 
 }  // namespace
 
 std::vector<Descriptor> createDescriptors(Objects& objects, const Resource& resource, const Job& job) {
+  if (resource.count > kMostDescriptors) tooMany(resource);
   std::vector<Descriptor> descriptors;
-  for (uint32_t element = 0, count = elementCount(resource, job); element < count; ++element) {
-    descriptors.push_back(DescriptorMaker(objects, resource, job, {resource.set, resource.binding, element}).make());
+  for (const Binding binding : elementsOf(resource, job)) {
+    if (binding.element >= kMostDescriptors) tooMany(resource);
+    descriptors.push_back(DescriptorMaker(objects, resource, job, binding).make());
   }
   return descriptors;
 }

@@ -76,6 +76,10 @@ void Device::lacks(std::string_view what) const {
   throw Stop(Status::Unavailable, fmt::format("the Vulkan device '{}' lacks {}", properties.deviceName, what));
 }
 
+void Device::require(std::string_view feature) const {
+  if (!features.has(feature)) lacks(feature);
+}
+
 Objects::~Objects() {
   for (; !destructors_.empty(); destructors_.pop_back()) destructors_.back()();
 }

@@ -20,6 +20,8 @@ struct Device {
   /// Stops the job as unavailable, saying that the device lacks `what`.
   [[noreturn]] void lacks(std::string_view what) const;
 
+  void require(std::string_view feature) const;
+
   Api api;
   VkPhysicalDevice physical;
   Features features;

@@ -40,6 +40,7 @@ constexpr Extension kExtensions[] = {
     {"SPV_NV_shader_subgroup_partitioned", "VK_NV_shader_subgroup_partitioned", 0},
     {"SPV_KHR_shader_ballot", "VK_EXT_shader_subgroup_ballot", 0},
     {"SPV_KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote", 0},
+    {"", "VK_EXT_mutable_descriptor_type", TYPE(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT)},
     // Makes a read out of bounds give zero, as it does on Direct3D.
     {"", "VK_EXT_robustness2", TYPE(ROBUSTNESS_2_FEATURES_EXT)},
 };
@@ -93,7 +94,10 @@ constexpr Feature kFeatures[] = {
     V12(VulkanMemoryModel, vulkanMemoryModel),
     V12(VulkanMemoryModelDeviceScope, vulkanMemoryModelDeviceScope),
     V13(DotProduct, shaderIntegerDotProduct),
-    // No capability shows these; reflection names them.
+    // No capability shows these; they are asked for by name.
+    V12(Max, descriptorBindingPartiallyBound),
+    FEATURE(Max, TYPE(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT), VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT,
+            mutableDescriptorType),
     V12(Max, scalarBlockLayout),
     V12(Max, uniformBufferStandardLayout),
     {spv::Capability::ComputeDerivativeGroupQuadsNV, "computeDerivativeGroupQuads",

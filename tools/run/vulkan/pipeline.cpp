@@ -5,27 +5,19 @@
 #include <algorithm>
 #include <cstring>
 
-#include "run/vulkan/descriptors.h"
-#include "run/vulkan/stop.h"
+#include "run/vulkan/descriptor_sets.h"
 
 namespace shadeport::run::vulkan {
 namespace {
 
 constexpr uint32_t kSpirv15 = 0x00010500;
 
-template <typename Items>
-uint32_t countOf(const Items& items) {
-  return static_cast<uint32_t>(items.size());
-}
-
 /// A driver may do anything with a module that goes past what it offers, so that is refused first.
 void requireSupport(const Device& device, const Kernel& kernel, std::span<const uint32_t> words) {
   const Reflection& reflection = kernel.reflection;
   if (words[1] > kSpirv15 && device.properties.apiVersion < VK_API_VERSION_1_3) device.lacks("Vulkan 1.3");
   if (const auto missing = device.features.missingFor(words); !missing.empty()) device.lacks(missing);
-  for (const std::string& feature : reflection.requiredFeatures) {
-    if (!device.features.has(feature)) device.lacks(feature);
-  }
+  for (const std::string& feature : reflection.requiredFeatures) device.require(feature);
 
   const auto atMost = [&](uint64_t needed, uint32_t limit, std::string_view what) {
     if (needed > limit) device.lacks(fmt::format("room for {} {} (its limit is {})", needed, what, limit));
@@ -52,30 +44,6 @@ std::vector<uint32_t> wordsOf(const std::string& code) {
   return words;
 }
 
-/// Several declarations may look at one binding. An image and a sampler there share a combined descriptor.
-std::vector<Resource> oneForEachBinding(const std::vector<Resource>& resources) {
-  const auto samples = [](ResourceKind kind) {
-    return kind == ResourceKind::SampledImage || kind == ResourceKind::Sampler ||
-           kind == ResourceKind::CombinedImageSampler;
-  };
-  std::vector<Resource> merged;
-  for (const Resource& resource : resources) {
-    if (merged.empty() || merged.back().set != resource.set || merged.back().binding != resource.binding) {
-      merged.push_back(resource);
-      continue;
-    }
-    Resource& first = merged.back();
-    if (first.kind == resource.kind) continue;
-    if (!samples(first.kind) || !samples(resource.kind)) {
-      throw Stop(Status::Failed, fmt::format("'{}' and '{}' are of different kinds, but share binding {}", first.name,
-                                             resource.name, toString(Binding{first.set, first.binding})));
-    }
-    if (resource.image) first = resource;
-    first.kind = ResourceKind::CombinedImageSampler;
-  }
-  return merged;
-}
-
 Bytes pushConstantsOf(const Kernel& kernel) {
   Bytes bytes = kernel.job->pushConstants;
   bytes.resize((kernel.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
@@ -90,11 +58,9 @@ class Pipeline {
         device_(device),
         kernel_(kernel),
         words_(wordsOf(kernel.code)),
-        pushConstants_(pushConstantsOf(kernel)) {
-    requireSupport(device, kernel, words_);
-    createSetLayouts();
+        pushConstants_(pushConstantsOf(kernel)),
+        bound_(objects_, kernel) {
     createPipeline();
-    if (!descriptors_.empty()) createSets();
   }
 
   Buffers run() {
@@ -108,7 +74,7 @@ class Pipeline {
     submit(commands);
 
     Buffers buffers = kernel_.job->buffers;
-    for (const Descriptor& descriptor : descriptors_) {
+    for (const Descriptor& descriptor : bound_.descriptors) {
       if (descriptor.mapped != nullptr)
         std::copy_n(descriptor.mapped, descriptor.buffer.range, buffers[descriptor.binding].begin());
     }
@@ -116,31 +82,11 @@ class Pipeline {
   }
 
  private:
-  void createSetLayouts() {
-    std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
-    for (const Resource& resource : oneForEachBinding(kernel_.reflection.resources)) {
-      sets.resize(std::max<size_t>(sets.size(), resource.set + 1));
-      auto& bindings = sets[resource.set];
-
-      const std::vector<Descriptor> elements = createDescriptors(objects_, resource, *kernel_.job);
-      bindings.push_back({resource.binding, elements.front().type, countOf(elements), VK_SHADER_STAGE_COMPUTE_BIT});
-      poolSizes_.push_back({elements.front().type, countOf(elements)});
-      descriptors_.insert(descriptors_.end(), elements.begin(), elements.end());
-    }
-    for (const auto& bindings : sets) {
-      const VkDescriptorSetLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                                 .bindingCount = countOf(bindings),
-                                                 .pBindings = bindings.data()};
-      setLayouts_.push_back(
-          objects_.make(api_.vkCreateDescriptorSetLayout, api_.vkDestroyDescriptorSetLayout, info, "a set layout"));
-    }
-  }
-
   void createPipeline() {
     const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, countOf(pushConstants_)};
     const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                            .setLayoutCount = countOf(setLayouts_),
-                                            .pSetLayouts = setLayouts_.data(),
+                                            .setLayoutCount = countOf(bound_.layouts),
+                                            .pSetLayouts = bound_.layouts.data(),
                                             .pushConstantRangeCount = pushConstants_.empty() ? 0U : 1U,
                                             .pPushConstantRanges = &range};
     layout_ = objects_.make(api_.vkCreatePipelineLayout, api_.vkDestroyPipelineLayout, layout, "a pipeline layout");
@@ -167,33 +113,6 @@ class Pipeline {
     pipeline_ = objects_.make(create, api_.vkDestroyPipeline, info, "the pipeline");
   }
 
-  void createSets() {
-    const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                          .maxSets = countOf(setLayouts_),
-                                          .poolSizeCount = countOf(poolSizes_),
-                                          .pPoolSizes = poolSizes_.data()};
-    const VkDescriptorSetAllocateInfo info{
-        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-        .descriptorPool =
-            objects_.make(api_.vkCreateDescriptorPool, api_.vkDestroyDescriptorPool, pool, "a descriptor pool"),
-        .descriptorSetCount = countOf(setLayouts_),
-        .pSetLayouts = setLayouts_.data()};
-    sets_.resize(setLayouts_.size());
-    check(api_.vkAllocateDescriptorSets(device_.handle, &info, sets_.data()), "allocate descriptor sets");
-    for (const Descriptor& descriptor : descriptors_) {
-      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                       .dstSet = sets_[descriptor.binding.set],
-                                       .dstBinding = descriptor.binding.binding,
-                                       .dstArrayElement = descriptor.binding.element,
-                                       .descriptorCount = 1,
-                                       .descriptorType = descriptor.type,
-                                       .pImageInfo = &descriptor.view,
-                                       .pBufferInfo = &descriptor.buffer,
-                                       .pTexelBufferView = &descriptor.texelView};
-      api_.vkUpdateDescriptorSets(device_.handle, 1, &write, 0, nullptr);
-    }
-  }
-
   VkCommandBuffer beginCommands() {
     const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex = device_.queueFamily};
@@ -209,7 +128,7 @@ class Pipeline {
   }
 
   void fillImages(VkCommandBuffer commands) const {
-    for (const Descriptor& descriptor : descriptors_) {
+    for (const Descriptor& descriptor : bound_.descriptors) {
       if (descriptor.image == VK_NULL_HANDLE) continue;
       const VkImageMemoryBarrier transition{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                             .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -225,9 +144,9 @@ class Pipeline {
 
   void recordDispatch(VkCommandBuffer commands) const {
     api_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_);
-    if (!sets_.empty()) {
-      api_.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, countOf(sets_), sets_.data(),
-                                   0, nullptr);
+    if (!bound_.sets.empty()) {
+      api_.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_, 0, countOf(bound_.sets),
+                                   bound_.sets.data(), 0, nullptr);
     }
     if (!pushConstants_.empty()) {
       api_.vkCmdPushConstants(commands, layout_, VK_SHADER_STAGE_COMPUTE_BIT, 0, countOf(pushConstants_),
@@ -238,7 +157,7 @@ class Pipeline {
   }
 
   void readImages(VkCommandBuffer commands) const {
-    for (const Descriptor& descriptor : descriptors_) {
+    for (const Descriptor& descriptor : bound_.descriptors) {
       if (descriptor.type != VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) continue;
       api_.vkCmdCopyImageToBuffer(commands, descriptor.image, VK_IMAGE_LAYOUT_GENERAL, descriptor.buffer.buffer,
                                   countOf(descriptor.levels), descriptor.levels.data());
@@ -269,10 +188,7 @@ class Pipeline {
   const Kernel& kernel_;
   const std::vector<uint32_t> words_;
   const Bytes pushConstants_;
-  std::vector<Descriptor> descriptors_;
-  std::vector<VkDescriptorPoolSize> poolSizes_;
-  std::vector<VkDescriptorSetLayout> setLayouts_;
-  std::vector<VkDescriptorSet> sets_;
+  const DescriptorSets bound_;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   VkPipeline pipeline_ = VK_NULL_HANDLE;
 };
