@@ -1,6 +1,7 @@
 #include "spirv/writer.h"
 
 #include "passes/dead_code.h"
+#include "passes/wave/waves.h"
 #include "spirv/writer/descriptor_arrays.h"
 #include "spirv/writer/emitter.h"
 #include "spirv/writer/entry_points.h"
@@ -25,7 +26,8 @@ void legalise(ir::Module& module, uint32_t version) {
   passes::removeDeadCode(module);  // A resource that nothing uses need not be traced.
   resolveResources(module);
   passes::removeDeadCode(module);
-  flattenDescriptorArrays(module);  // Needs every access to lead straight to its global.
+  flattenDescriptorArrays(module);                         // Needs every access to lead straight to its global.
+  passes::lowerWaves(module, passes::WaveTarget::Vulkan);  // Few drivers have matches and partitions.
   polyfillOperations(module, version);
   passes::removeDeadCode(module);
   legaliseExits(module);  // Last, as the others add constructs.

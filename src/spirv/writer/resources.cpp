@@ -56,7 +56,12 @@ class Resolver {
     forEachInst(module_, retype);
     for (const auto& [inst, type] : retyped) inst->type = type;
     for (Inst* global : module_.globals) encodeConstants(global);
-    forEachInst(module_, [&](Inst* inst) { encodeConstants(inst); });
+    forEachInst(module_, [&](Inst* inst) {
+      encodeConstants(inst);
+      // An image that was kept as a value is now a load from its declaration, and an atomic needs the pointer.
+      if (inst->is(Op::ImageTexel) && inst->operands[0]->is(Op::Load))
+        inst->operands[0] = inst->operands[0]->operands[0];
+    });
   }
 
  private:

@@ -83,7 +83,7 @@ Reflection reflectionOf(const ir::Module& module) {
     if (type->is(ir::TypeKind::Image)) {
       constexpr const char* kDimensions[] = {"1d", "2d", "3d", "cube", "buffer"};
       resource.image = {kDimensions[static_cast<size_t>(type->image.dimension)], type->image.arrayed, false,
-                        type->element->holdsFloats() ? "float" : "int", type->image.format};
+                        type->element == module.types.f32() ? "float" : "int", type->image.format};
     }
     reflection.resources.push_back(resource);
   }

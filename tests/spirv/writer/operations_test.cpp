@@ -258,6 +258,9 @@ TEST(SpirvWriterOperations, WorkAcrossAWave) {
       onFourLanes("%r = wave_reduce %x #3 #0 #2", {2, 2, 4, 4}),
       onFourLanes("wave_barrier #1\n%r = wave_reduce %high #6 #1 #0", {0, 0, 1, 0}),
       onFourLanes("%a: array<u32, 2> = construct 7u, %x\n%s = wave_shuffle %a, 3u\n%r = extract %s #1", {4, 4, 4, 4}),
+      onFourLanes("%m = wave_match %high\n%r = extract %m #0", {3, 3, 12, 12}),
+      onFourLanes("%m = wave_match %high\n%r = wave_reduce %x, %m #0 #0 #0", {3, 3, 7, 7}),
+      onFourLanes("%m = wave_match %high\n%r = wave_reduce %x, %m #0 #2 #0", {0, 1, 0, 3}),
       onFourLanes("%r = wave_rotate %x, 1u #0", {2, 3, 4, 1}),
       onFourLanes("%square = mul %x, %x\n%f: f32 = convert %square\n%r = derivative %f #0 #1", {3, 3, 7, 7}),
   };

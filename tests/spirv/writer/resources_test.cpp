@@ -198,8 +198,12 @@ TEST(SpirvWriterImages, AreWrittenAndUpdatedAtomically) {
     %narrow = global ptr<handle, image<i16, buffer, storage>> binding 0 2
     fn @main() {
       %texel: ptr<texel, u32> = image_texel %counts, vec2<u32>(0u, 1u)
-      %old = atomic_add %texel, 5u
+      %old = atomic_add %texel, 4u
       %image = load %counts
+      %local: ptr<function, image<u32, 1d, arrayed, storage, r32ui>> = var %image
+      %kept = load %local
+      %same: ptr<texel, u32> = image_texel %kept, vec2<u32>(0u, 1u)
+      %later = atomic_add %same, 1u
       %now: vec4<u32> = image_load %image, vec2<u32>(0u, 1u) #0
       %count = extract %now #0
       call @put %count
