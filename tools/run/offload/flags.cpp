@@ -40,7 +40,7 @@ class FlagReader {
     HlslOptions& hlsl = options_.hlsl;
     if (flag_ == "-enable-16bit-types") {
       hlsl.native16BitTypes = true;
-    } else if (flag_ == "-Zpr") {
+    } else if (flag_ == "-Zpr" || flag_ == "-fspv-use-legacy-buffer-matrix-order") {
       hlsl.rowMajorByDefault = true;
     } else if (flag_ == "-fvk-use-dx-layout") {
       hlsl.layout = HlslLayout::Direct3D;

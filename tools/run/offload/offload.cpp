@@ -148,8 +148,11 @@ class TestRun {
   std::vector<Bytes> contentsOf(const std::string& name, const Buffers& after) const {
     std::vector<Bytes> elements = pipeline_.buffers.at(name).elements;
     if (!written_.contains(name)) return elements;
-    for (Binding binding = written_.at(name); binding.element < elements.size(); ++binding.element)
-      elements[binding.element] = after.at(binding);
+    Binding binding = written_.at(name);
+    for (Bytes& element : elements) {
+      element = after.at(binding);
+      ++binding.element;
+    }
     return elements;
   }
 

@@ -195,6 +195,9 @@ class Pipeline {
 
 }  // namespace
 
-Buffers runPipeline(const Device& device, const Kernel& kernel) { return Pipeline(device, kernel).run(); }
+Buffers runPipeline(const Device& device, const Kernel& kernel) {
+  requireSupport(device, kernel, wordsOf(kernel.code));
+  return Pipeline(device, kernel).run();
+}
 
 }  // namespace shadeport::run::vulkan
