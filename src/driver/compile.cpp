@@ -21,7 +21,8 @@ bool isSpirv(Target target) { return target == Target::Spirv || target == Target
 /// One valid module, and the outputs made from it.
 class Translator {
  public:
-  Translator(const driver::LoadedModule& loaded, const Options& options, SourceFiles& files, passes::PassRunner& passes)
+  Translator(const driver::LoadedModule& loaded, const Options& options, SourceFiles& files, Diagnostics& diagnostics,
+             passes::PassRunner& passes)
       : loaded_(loaded), options_(options), passes_(passes), plain_(loaded.words, files, loaded.assemblyLines) {
     declarations_ = driver::chooseEntryPoints(plain_, options);
     for (const spirv::EntryPointDeclaration& declaration : declarations_) {
@@ -30,8 +31,7 @@ class Translator {
       entry.reflection.usesWaveOperations = spirv::usesWaveOperations(plain_, declaration);
     }
     if (options.optimize) {
-      optimizedWords_ = spirv::optimize(spirv::keepEntryPoints(loaded.words, declarations_));
-      spirv::validate(optimizedWords_, files);
+      optimizedWords_ = spirv::optimize(spirv::keepEntryPoints(loaded.words, declarations_), diagnostics);
       optimized_.emplace(optimizedWords_, files);
     }
   }
@@ -133,7 +133,7 @@ Result compile(const Source& source, const Options& options) {
   reporting(diagnostics, [&] {
     const auto loaded = driver::load(source, options, files, diagnostics);
     if (!loaded) return;
-    Translator translator(*loaded, options, files, passes);
+    Translator translator(*loaded, options, files, diagnostics, passes);
     for (const Target target : options.targets) {
       reporting(diagnostics, [&] { translator.translate(target, result.outputs); });
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/negate.h"
 #include "ir/normalize.h"
 #include "ir/walk.h"
 
@@ -156,7 +157,7 @@ class Simplifier {
     if (then.empty() || (isLoneExit(otherwise) && reachesEnd(then))) {
       then.swap(otherwise);
       Builder b(module_, out, inst->location);
-      condition = condition->is(Op::Not) ? condition->operands[0] : b.invert(condition);
+      condition = negate(b, condition);
     }
     out.push_back(inst);
     if (isLoneExit(then) && !otherwise.empty()) splice(std::exchange(otherwise, {}), out);

@@ -40,13 +40,17 @@ class PassDown {
                                            : std::tuple(true, inst->literals[0], 0U)];
       if (parameter != nullptr) return parameter;
       parameter = module_.create(Op::Parameter, inst->type, {}, inst->location);
-      parameter->name = isSize ? inst->operands[0]->name + "_size" : std::string(toString(inst->literalAs<Builtin>(0)));
+      if (isSize) parameter->name = inst->operands[0]->name + "_size";
       parameter->literals = inst->literals;
       parameter->global = buffer;
       isAmbient_[parameter] = true;
       return parameter;
     });
-    for (const auto& keyed : parameters) entry_.parameters.push_back(keyed.second);
+    for (const auto& keyed : parameters) {
+      // A built-in has taken the source's name for it by now, if it has one.
+      Inst* parameter = entry_.parameters.emplace_back(keyed.second);
+      if (parameter->name.empty()) parameter->name = toString(parameter->literalAs<Builtin>(0));
+    }
   }
 
   void thread(Function& function) {

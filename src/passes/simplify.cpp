@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <optional>
 
 #include "ir/constant.h"
+#include "ir/negate.h"
 #include "ir/walk.h"
 #include "passes/tidy.h"
 
@@ -136,12 +136,6 @@ Inst* simplifyOrder(Builder& b, const Inst* inst) {
   return b.number(inst->type, inst->is(Op::Ge) || inst->is(Op::Le) ? 1 : 0);
 }
 
-std::optional<Op> oppositeComparison(const Inst* value) {
-  if (value->is(Op::Eq) || value->is(Op::Ne)) return value->is(Op::Eq) ? Op::Ne : Op::Eq;
-  if (value->op < Op::Lt || value->op > Op::Ge || value->operands[0]->type->holdsFloats()) return std::nullopt;
-  return value->is(Op::Lt) ? Op::Ge : value->is(Op::Le) ? Op::Gt : value->is(Op::Gt) ? Op::Le : Op::Lt;
-}
-
 Inst* simplifyProduct(Builder& b, const Inst* inst) {
   for (size_t side = 0; side < 2; ++side) {
     Inst* other = inst->operands[1 - side];
@@ -181,12 +175,6 @@ Inst* simplifyInst(Builder& b, Inst* inst) {
 }
 
 }  // namespace
-
-Inst* negate(Builder& b, Inst* condition) {
-  if (condition->is(Op::Not)) return condition->operands[0];
-  const auto opposite = oppositeComparison(condition);
-  return opposite ? b.op(*opposite, condition->operands) : b.invert(condition);
-}
 
 void simplify(Module& module) { rewrite(module, simplifyInst); }
 

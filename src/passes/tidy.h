@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ir/builder.h"
 #include "ir/module.h"
 
 // Passes that undo the habits of SPIR-V producers, so that the output reads like its source. One file each.
@@ -19,8 +18,6 @@ void promoteLocals(ir::Module& module);
 
 /// Folds constants, and rewrites small expressions in their shortest form.
 void simplify(ir::Module& module);
-/// The opposite of a condition, without a `!` where there is a way.
-ir::Inst* negate(ir::Builder& b, ir::Inst* condition);
 
 /// Moves each variable down to its first use, and makes a first assignment its initialiser.
 void sinkDeclarations(ir::Module& module);

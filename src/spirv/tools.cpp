@@ -89,8 +89,7 @@ std::vector<Location> opcodeLocations(std::string_view text) {
   return lines;
 }
 
-Words runPasses(WordSpan words, bool keepControlFlow) {
-  FirstError error;
+bool runPasses(WordSpan words, bool keepControlFlow, Words& optimized, FirstError& error) {
   spvtools::Optimizer optimizer(environmentOf(words));
   optimizer.SetMessageConsumer(error.consumer());
   if (keepControlFlow) {
@@ -105,11 +104,7 @@ Words runPasses(WordSpan words, bool keepControlFlow) {
   options.set_run_validator(false);
   options.set_preserve_bindings(true);
   options.set_preserve_spec_constants(true);
-  Words optimized;
-  if (!optimizer.Run(words.data(), words.size(), &optimized, options)) {
-    throw CompileError({}, "the optimiser failed, so compile this without -O: " + error.message);
-  }
-  return optimized;
+  return optimizer.Run(words.data(), words.size(), &optimized, options);
 }
 
 bool hasWaveOperation(WordSpan words) {
@@ -191,9 +186,13 @@ bool needsScalarBlockLayout(WordSpan words) {
   return !isValid(words, false, ignored);
 }
 
-Words optimize(WordSpan words) {
+Words optimize(WordSpan words, Diagnostics& diagnostics) {
+  FirstError error;
+  Words optimized;
   // Left to itself, the optimiser moves blocks between constructs, and so changes the lanes that meet in them.
-  return runPasses(words, hasWaveOperation(words));
+  if (runPasses(words, hasWaveOperation(words), optimized, error) && isValid(optimized, true, error)) return optimized;
+  diagnostics.warning({}, "-O is ignored, as SPIRV-Tools' optimiser failed on this shader: " + error.message);
+  return {words.begin(), words.end()};
 }
 
 }  // namespace shadeport::spirv

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "spirv/binary.h"
+#include "support/diagnostics.h"
 
 // SPIR-V in and out of its two file forms, validated and optimised. Each function throws CompileError.
 namespace shadeport::spirv {
@@ -26,7 +27,8 @@ void validate(WordSpan words, SourceFiles& files, std::span<const Location> asse
 /// True if a valid module needs Vulkan's scalarBlockLayout feature.
 bool needsScalarBlockLayout(WordSpan words);
 
-/// Keeps every resource, and which lanes run each wave operation together.
-Words optimize(WordSpan words);
+/// Keeps every resource, and which lanes run each wave operation together. If the optimiser fails or makes the module
+/// invalid, this warns and gives the module as it was.
+Words optimize(WordSpan words, Diagnostics& diagnostics);
 
 }  // namespace shadeport::spirv

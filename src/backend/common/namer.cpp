@@ -77,7 +77,7 @@ bool Namer::hasReservedPrefix(std::string_view name, NameLevel level) const {
 bool Namer::isFree(const std::string& name, NameLevel level) const {
   const auto reserved = reserved_.find(name);
   if (reserved != reserved_.end() && reserved->second <= level) return false;
-  const bool isLibraryType = level == NameLevel::File && name.ends_with("_t");
+  const bool isLibraryType = level == NameLevel::File && name.ends_with("_t") && name == toLower(name);
   return !visible_.contains(name) && !isNumberType(name) && !isLibraryType && !hasReservedPrefix(name, level);
 }
 

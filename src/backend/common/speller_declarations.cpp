@@ -16,6 +16,9 @@ std::string describe(const Inst* value) {
   if (isAtomic(value->op)) return "old";
   if (value->is(Op::ArrayLength) || value->is(Op::BufferSize)) return value->operands[0]->name + "_size";
   if (value->is(Op::Call)) return "result";
+  if (value->is(Op::WaveBallot) || value->is(Op::WaveBallot32) || value->is(Op::WaveMatch)) return "lanes";
+  if (value->is(Op::WaveReduce)) return value->literalAs<Scan>(1) == Scan::Whole ? "total" : "prefix";
+  if (value->op >= Op::WaveBroadcastFirst && value->op <= Op::QuadSwap) return "other";
   if (value->is(Op::Parameter)) return "argument";
   return (value->is(Op::Var) ? value->pointee() : value->type)->is(TypeKind::Bool) ? "test" : "temp";
 }

@@ -121,25 +121,27 @@ Expr atomic(const Inst* inst, Speller& speller) {
                    arguments);
 }
 
-// Before sm_80: a butterfly where all lanes are there, else each lane's value in turn.
-constexpr const char* kReduction = R"(static __device__ {0} wave_reduce_{1}(uint mask, {0} value) {{
+// For before sm_80: a butterfly where all lanes are there, else each lane's value in turn.
+constexpr const char* kReductionByShuffles = R"(template <typename T, typename Combine>
+static __device__ T wave_reduce_by_shuffles(uint mask, T value, Combine combine) {
+    if (mask == 0xFFFFFFFFu) {
+        for (int gap = 16; gap > 0; gap /= 2) {
+            value = combine(value, __shfl_xor_sync(mask, value, gap));
+        }
+        return value;
+    }
+    T total = __shfl_sync(mask, value, __ffs(mask) - 1);
+    for (uint rest = mask & (mask - 1u); rest != 0u; rest &= rest - 1u) {
+        total = combine(total, __shfl_sync(mask, value, __ffs(rest) - 1));
+    }
+    return total;
+})";
+
+constexpr const char* kReduction = R"(static __device__ {0} wave_reduce_{1}({0} value, uint mask) {{
 #if __CUDA_ARCH__ >= 800
     return __reduce_{1}_sync(mask, value);
 #else
-    {0} total = value;
-    if (mask == 0xFFFFFFFFu) {{
-        for (int gap = 16; gap > 0; gap /= 2) {{
-            {0} other = __shfl_xor_sync(mask, total, gap);
-            total = {2};
-        }}
-        return total;
-    }}
-    total = __shfl_sync(mask, value, __ffs(mask) - 1);
-    for (uint rest = mask & (mask - 1u); rest != 0u; rest &= rest - 1u) {{
-        {0} other = __shfl_sync(mask, value, __ffs(rest) - 1);
-        total = {2};
-    }}
-    return total;
+    return wave_reduce_by_shuffles(mask, value, []({0} a, {0} b) {{ return {2}; }});
 #endif
 }})";
 
@@ -205,11 +207,11 @@ Expr CudaDialect::waveOperation(const Inst* inst, Speller& speller) {
   const std::vector<Expr> in = speller.values(inst->operands);
   if (const Intrinsic* row = findIntrinsic(kWaveIntrinsics, inst)) return spellIntrinsic(*row, in, "");
   constexpr std::array kNames = {"add", "", "min", "max", "and", "or", "xor"};
-  constexpr std::array kSteps = {
-      "total + other", "", "min(total, other)", "max(total, other)", "total & other", "total | other", "total ^ other"};
+  constexpr std::array kSteps = {"a + b", "", "min(a, b)", "max(a, b)", "a & b", "a | b", "a ^ b"};
+  define(kReductionByShuffles);
   const uint32_t combiner = inst->literals[0];
   define(fmt::format(fmt::runtime(kReduction), speller.type(inst->type), kNames[combiner], kSteps[combiner]));
-  return spellCall(std::string("wave_reduce_") + kNames[combiner], std::array{in[1], in[0]});
+  return spellCall(std::string("wave_reduce_") + kNames[combiner], in);
 }
 
 std::optional<Expr> CudaDialect::operation(const Inst* inst, Speller& speller) {

@@ -51,7 +51,7 @@ const ReservedWords& HlslDialect::reservedWords() const {
           "HitKind "
           "IgnoreHit InstanceID InstanceIndex ObjectRay* ObjectToWorld* PrimitiveIndex RayFlags RayTCurrent RayTMin "
           "ReportHit TraceRay WorldRay* WorldToObject* abort asdouble asfloat16 asint16 asuint16 clip ddx ddx_coarse "
-          "ddx_fine ddy ddy_coarse ddy_fine dot2add dot4add* dst errorf faceforward fma frexp fwidth isfinite isnormal "
+          "ddx_fine ddy ddy_coarse ddy_fine dot2add dot4add* errorf faceforward fma frexp fwidth isfinite isnormal "
           "ldexp "
           "lit log10 modf msad4 noise pack_clamp* pack_s8 pack_u8 printf rcp saturate sincos source_mark std tex1D* "
           "tex2D* "

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/negate.h"
 #include "ir/walk.h"
 #include "passes/dead_code.h"
 #include "passes/effects.h"

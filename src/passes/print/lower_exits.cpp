@@ -3,6 +3,7 @@
 
 #include "ir/normalize.h"
 #include "ir/walk.h"
+#include "passes/dead_code.h"
 #include "passes/exits.h"
 #include "passes/print/print_form.h"
 
@@ -82,6 +83,7 @@ void lowerExits(Module& module) {
     });
   }
   simplifyControlFlow(module);
+  removeDeadCode(module);
   for (Function* function : module.functions) routeFarExits(module, function->body);
 }
 

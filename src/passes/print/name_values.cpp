@@ -12,6 +12,9 @@ using namespace ir;
 
 /// An expression with more operators inside each other than this gets a name.
 constexpr uint32_t kDeepestExpression = 9;
+/// An expression with more terms than this, which is about a line, has its longest parts named.
+constexpr uint32_t kLongestExpression = 22;
+constexpr uint32_t kShortestNamedPart = 5;
 
 /// What a write through the pointer may change: its variable, or null for all memory that a call or another thread
 /// can reach.
@@ -97,9 +100,27 @@ class Naming {
       if (!inst->is(Op::Var) && (effects_.of(inst) & kWrites) != 0) {
         forEachRegion(inst, [&](const Inst* region) { writes_[region].push_back(position); });
       }
+      measure(inst);
       for (const Body& nested : inst->bodies) number(nested);
       ranges_[inst].end = ++position_;
     }
+  }
+
+  void measure(const Inst* inst) {
+    const auto termsOf = [&](const Inst* value) {
+      const bool mayBeInside = value->name.empty() && (useCounts_.get(value) == 1 || value->is(Op::Access));
+      return mayBeInside && !isTooLong_.get(value) ? std::max(terms_.get(value), 1U) : 1;
+    };
+    uint32_t terms = inst->is(Op::Load) ? 0 : 1;
+    for (const Inst* operand : inst->operands) terms += termsOf(operand);
+    // A statement is as long as its value, and naming that would shorten nothing.
+    while (terms > kLongestExpression && info(inst->op).effects == kPure && !inst->is(Op::Access)) {
+      const Inst* longest = std::ranges::max(inst->operands, {}, termsOf);
+      if (termsOf(longest) < kShortestNamedPart) break;
+      terms -= termsOf(longest) - 1;
+      isTooLong_[longest] = true;
+    }
+    terms_[inst] = terms;
   }
 
   bool staysValid(Inst* value, uint32_t until) {
@@ -133,7 +154,7 @@ class Naming {
     if (!value->name.empty() && !value->has(kNameIsHint)) return false;
     const bool hasOnePlace = use.count == 1 && use.body == &body;
     if ((effects_.of(value) & (kWrites | kWave)) != 0) return hasOnePlace && mayJoin(value, use, nextStatement);
-    const bool fits = hasOnePlace && (use.depth < kDeepestExpression || isTransparent(value));
+    const bool fits = hasOnePlace && !isTooLong_.get(value) && (use.depth < kDeepestExpression || isTransparent(value));
     return (fits || isCheap(value)) && staysValid(value, use.position);
   }
 
@@ -210,6 +231,8 @@ class Naming {
   NeedsName needsName_;
   uint32_t position_ = 0;
   SideTable<Range> ranges_;
+  SideTable<uint32_t> terms_;
+  SideTable<bool> isTooLong_;
   SideTable<Evaluation> evaluations_;
   SideTable<const Body*> homes_;
   std::unordered_map<const Inst*, std::vector<uint32_t>> writes_;

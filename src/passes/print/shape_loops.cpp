@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "ir/negate.h"
 #include "ir/walk.h"
 #include "passes/dead_code.h"
 #include "passes/exits.h"
 #include "passes/print/print_form.h"
-#include "passes/tidy.h"
 
 namespace shadeport::passes {
 namespace {
@@ -61,7 +61,8 @@ Inst* counterOf(const Body& outer, Body::const_iterator position, const SideTabl
   for (auto at = std::make_reverse_iterator(position); at != outer.rend(); ++at) {
     Inst* variable = *at;
     if (variable->has(kInline)) continue;
-    if (!variable->is(Op::Var) || variable->operands.empty()) return nullptr;
+    if (!variable->is(Op::Var)) return nullptr;
+    if (variable->operands.empty()) continue;
     const auto isStep = [&](const Inst* inst) { return inst->is(Op::Store) && inst->operands[0] == variable; };
     std::ptrdiff_t usesInside = 0;
     for (const Body& body : loop->bodies) {

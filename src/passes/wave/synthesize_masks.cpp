@@ -12,10 +12,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/negate.h"
 #include "ir/walk.h"
 #include "passes/effects.h"
 #include "passes/exits.h"
-#include "passes/tidy.h"
 #include "passes/wave/uniformity.h"
 #include "passes/wave/waves.h"
 
