@@ -2,11 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <iostream>
 #include <set>
 
 #include "execution/suites.h"
 #include "run/cuda/nvrtc.h"
+#include "run/kernel.h"
 #include "run/process.h"
+#include "support/files.h"
 
 namespace shadeport::test {
 namespace {
@@ -42,8 +45,7 @@ TEST_P(OutsideCompiler, NvrtcTakesTheCudaWithoutAWarning) {
   if (probe.status == run::Status::Unavailable) GTEST_SKIP() << probe.log;
   for (const auto& [name, code] : translationsOf(GetParam(), run::Executor::CudaSim, Target::Cuda)) {
     const run::NvrtcResult result = run::compileWithNvrtc(code);
-    EXPECT_EQ(result.status, run::Status::Ran) << name;
-    EXPECT_EQ(result.log, "") << name;
+    EXPECT_TRUE(result.status == run::Status::Ran && result.log.empty()) << name << ":\n" << result.log;
   }
 }
 
@@ -56,6 +58,72 @@ TEST_P(OutsideCompiler, DxcCompilesTheHlslToDxil) {
         {*dxc, "-T", "cs_6_6", "-HV", "2021", "-Fo", folder.path() / "a.dxil", folder.write("a.hlsl", code)});
     EXPECT_TRUE(result.ok()) << name << ": " << result.output;
   }
+}
+
+/// glslang silently misreads HLSL that holds one of these, or that comes from a shader with one in its name.
+constexpr std::string_view kMisreadByGlslang[] = {
+    "fmod(",
+    "opcode_signedness",  // Signed `%` takes the divisor's sign.
+    "WavePrefixSum(",
+    "WavePrefixProduct(",
+    "GetDimensions(",
+    "hlsl_cbuffer_packing",  // The order of a matrix in a ConstantBuffer's struct.
+    "layout_std140",
+    "float_special_values",  // It has no way to turn fast math off.
+};
+
+/// glslang predates HLSL 2021, and its operators still work by component.
+constexpr const char* kHlsl2021 = R"(#define select(c, a, b) ((c) ? (a) : (b))
+#define and(a, b) ((a) && (b))
+#define or(a, b) ((a) || (b))
+#line 1
+)";
+
+/// The check with its shader replaced by glslang's SPIR-V for our HLSL. Nothing if glslang refuses the HLSL,
+/// misreads it or writes invalid SPIR-V.
+std::optional<Check> throughGlslang(Check check, const std::filesystem::path& glslang) {
+  Options options = check.job.options;
+  options.targets = {Target::Hlsl};
+  options.vulkanAttributes = true;
+  const Result result = compile(check.job.source, options);
+  EXPECT_TRUE(result.ok()) << check.name();
+  if (!result.ok()) return std::nullopt;
+  const std::string& code = result.outputs[0].code;
+  const auto holds = [&](std::string_view text) { return (check.name() + code).find(text) != std::string::npos; };
+  if (std::ranges::any_of(kMisreadByGlslang, holds)) return std::nullopt;
+
+  const Reflection& reflection = result.outputs[0].reflections[0];
+  const run::TemporaryFolder folder;
+  const std::filesystem::path binary = folder.path() / "a.spv";
+  const run::ProgramResult compiled =
+      run::runProgram({glslang, "-D", "-V", "--target-env", "vulkan1.1", "-S", "comp", "-e", reflection.function, "-o",
+                       binary, folder.write("a.hlsl", kHlsl2021 + code)});
+  if (!compiled.ok()) return std::nullopt;
+  for (const Parameter& parameter : reflection.parameters) {
+    if (parameter.kind != ParameterKind::GroupCount) continue;
+    check.job.buffers[{parameter.set, parameter.binding}] = run::valueOf(parameter, check.job);
+  }
+  check.job.source = {check.job.source.path + ".spv", contentsOf(binary)};
+  check.job.options = {};
+  const bool isValid = compile(check.job.source, {}).ok();
+  return isValid ? std::optional(std::move(check)) : std::nullopt;
+}
+
+// Without DXC, the `hlsl` executor reads our HLSL with our own front end, where a mistake made both ways would hide.
+TEST_P(OutsideCompiler, GlslangGivesTheHlslTheSameMeaning) {
+  const auto glslang = run::findProgram("glslangValidator");
+  if (!glslang) GTEST_SKIP() << "glslangValidator is not on the PATH";
+  Checks checks;
+  size_t tried = 0;
+  for (const Check& check : GetParam().checks(run::Executor::Hlsl)) {
+    if (!check.refusal.empty() || (check.job.wave && check.job.wave != waveWidths(run::Executor::Hlsl).back()))
+      continue;
+    ++tried;
+    if (auto read = throughGlslang(check, *glslang)) checks.push_back(std::move(*read));
+  }
+  if (checks.empty()) GTEST_SKIP() << "glslang can read none of this suite's HLSL";
+  std::cout << "glslang reads " << checks.size() << " of " << tried << " shaders\n";
+  expectPasses(run::Executor::Vulkan, checks);
 }
 
 INSTANTIATE_TEST_SUITE_P(, OutsideCompiler, testing::ValuesIn(kSuites), testing::PrintToStringParamName());

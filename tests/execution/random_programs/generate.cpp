@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "execution/random_programs/program.h"
 
@@ -25,6 +26,7 @@ class Generator {
 
   Program program() {
     Program program{.groupSize = kGroupSizes[random_.below(std::size(kGroupSizes))]};
+    sites_ = 0;
     functionCount_ = 1 + random_.below(4);
     for (function_ = 0; function_ < functionCount_; ++function_) {
       budget_ = function_ == 0 ? 22 : 9;
@@ -211,8 +213,21 @@ class Generator {
   uint32_t callsLeft_ = 0;  ///< Keeps the program small when every call is inlined.
 };
 
+/// Many programs end early, or send all lanes one way, and so prove little.
+bool divergesMuch(const Program& program) {
+  std::set<uint32_t> histories;
+  for (const Log& log : expectedLogs(program, 32)) histories.insert(log.hash);
+  return histories.size() * 4 >= size_t{kGroups} * program.threads();
+}
+
 }  // namespace
 
-Program generate(uint64_t seed, Latitude latitude) { return Generator(seed, latitude).program(); }
+Program generate(uint64_t seed, Latitude latitude) {
+  Generator generator(seed, latitude);
+  for (;;) {
+    Program program = generator.program();
+    if (divergesMuch(program)) return program;
+  }
+}
 
 }  // namespace shadeport::test::random_programs

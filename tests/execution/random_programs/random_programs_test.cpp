@@ -147,7 +147,7 @@ TEST(RandomProgramsWithWrongMasks, AreCaught) {
       ASSERT_TRUE(ran && outcomes[i].message.find("error:") == std::string::npos) << outcomes[i].message;
       caught += checks[i].faultIn(outcomes[i]).empty() ? 0 : 1;
     }
-    EXPECT_GE(caught, kPrograms * 3 / 4) << mask;
+    EXPECT_EQ(caught, kPrograms) << mask;
   }
 }
 
