@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace shadeport::run {
@@ -35,6 +36,15 @@ std::optional<std::string> findMissingInput(const Reflection& reflection, const 
                        reflection.pushConstants->size, reflection.pushConstants->name, job.pushConstants.size());
   }
   return std::nullopt;
+}
+
+std::optional<uint32_t> waveOf(const Kernel& kernel, uint32_t usual) {
+  const auto attribute = kernel.reflection.attributes.find("wavesize");
+  if (kernel.job->wave || attribute == kernel.reflection.attributes.end()) return kernel.job->wave;
+  const std::vector<AttributeArgument>& sizes = attribute->second;
+  const int64_t least = std::get<int64_t>(sizes.at(0));
+  const int64_t most = sizes.size() > 1 ? std::get<int64_t>(sizes[1]) : least;
+  return static_cast<uint32_t>(std::max(least, std::min<int64_t>(usual, most)));
 }
 
 Bytes valueOf(const Parameter& parameter, const Job& job) {

@@ -28,6 +28,9 @@ std::string toString(Binding binding);
 /// Says what the shader needs and the job lacks, if anything.
 std::optional<std::string> findMissingInput(const Reflection& reflection, const Job& job);
 
+/// The job's wave width; else, of those that the shader's `[WaveSize]` allows, the nearest to `usual`; else none.
+std::optional<uint32_t> waveOf(const Kernel& kernel, uint32_t usual);
+
 /// The value of a parameter that is not a buffer.
 Bytes valueOf(const Parameter& parameter, const Job& job);
 

@@ -44,6 +44,22 @@ TEST(VulkanExecutor, GivesEachJobOfABatchItsWaveWidth) {
   expectPasses(Executor::Vulkan, checks);
 }
 
+TEST(WaveSizeAttribute, ChoosesTheWidthUnlessTheJobDoes) {
+  const auto counting = [](const std::string& sizes, uint32_t lanes) {
+    Check check{jobFromText("a.hlsl", "RWStructuredBuffer<uint> result; [WaveSize(" + sizes +
+                                          ")] [numthreads(64, 1, 1)] void main() { result[0] = WaveActiveSum(1u); }")};
+    return check.writes(0, Expected({lanes}));
+  };
+  Check overridden = counting("4, 16", 4);
+  overridden.job.wave = 4;
+  const Check tooWide = counting("64", 64);
+  EXPECT_EQ(runChecks(Executor::CudaSim, {&tooWide, 1})[0].status, Status::Unavailable);
+  for (const Executor executor : {Executor::Vulkan, Executor::Hlsl, Executor::Msl}) {
+    expectPasses(executor, std::vector{counting("4", 4), overridden});
+  }
+  expectPasses(Executor::Msl, std::vector{tooWide, counting("8, 64", 32)});
+}
+
 TEST(VulkanExecutor, BindsImagesOfEveryShape) {
   std::vector<Check> checks = {
       sampled("sampler1D", "texelFetch(t, 1, 1).x", {"r32f", {4, 1, 1}, 1, 3}, 7, 6),

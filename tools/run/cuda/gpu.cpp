@@ -113,7 +113,7 @@ std::vector<Outcome> runOnGpu(std::span<const Kernel> kernels) {
   std::vector<NvrtcResult> compiled(kernels.size());
   forEachInParallel(kernels.size(), [&](size_t index) {
     const Kernel& kernel = kernels[index];
-    compiled[index] = kernel.job->wave.value_or(kWarpSize) == kWarpSize
+    compiled[index] = waveOf(kernel, kWarpSize).value_or(kWarpSize) == kWarpSize
                           ? compileWithNvrtc(kernel.code, std::stoi(gpu.message))
                           : NvrtcResult{Status::Unavailable, "cuda has only waves of 32 lanes"};
   });

@@ -32,11 +32,12 @@ void checkSharedMemory(const Entry& entry, const Dialect& dialect) {
   }
 }
 
+uint32_t widthOf(const Kernel& kernel) { return waveOf(kernel, kDefaultWaveWidth).value_or(kDefaultWaveWidth); }
+
 Buffers execute(const Kernel& kernel, const Binary& binary, const Dialect& dialect) {
   const Job& job = *kernel.job;
   const std::vector<Parameter>& parameters = kernel.reflection.parameters;
-  Dispatch dispatch{load(binary, dialect), kernel.reflection.workgroupSize, job.groups,
-                    job.wave.value_or(kDefaultWaveWidth), job.seed};
+  Dispatch dispatch{load(binary, dialect), kernel.reflection.workgroupSize, job.groups, widthOf(kernel), job.seed};
   checkSharedMemory(dispatch.entry, dialect);
   for (const Parameter& parameter : parameters) {
     if (parameter.kind == ParameterKind::Buffer) {
@@ -71,7 +72,7 @@ Plan makePlan(std::span<const Kernel> kernels, const Dialect& dialect, std::vect
   std::map<Unit, size_t> known;
   for (size_t index = 0; index < kernels.size(); ++index) {
     const Kernel& kernel = kernels[index];
-    const uint32_t width = kernel.job->wave.value_or(kDefaultWaveWidth);
+    const uint32_t width = widthOf(kernel);
     if (std::count(dialect.waveWidths.begin(), dialect.waveWidths.end(), width) == 0) {
       outcomes[index] = {Status::Unavailable, fmt::format("{} has no waves of {} lanes; it offers {}", dialect.name,
                                                           width, fmt::join(dialect.waveWidths, ", "))};

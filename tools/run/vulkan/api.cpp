@@ -37,9 +37,8 @@ void configureLavapipe(std::optional<uint32_t> wave) {
   // Its cache of compiled shaders would fill the user's home folder with kernels that run once.
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
   // It accepts wider vectors than these, but then computes wave operations wrongly.
-  if (wave == 4U || wave == 8U || wave == 16U) {
-    setenv("LP_NATIVE_VECTOR_WIDTH", std::to_string(wave.value_or(0) * 32).c_str(), 1);
-  }
+  const uint32_t lanes = wave.value_or(0);
+  if (lanes == 4 || lanes == 8 || lanes == 16) setenv("LP_NATIVE_VECTOR_WIDTH", std::to_string(lanes * 32).c_str(), 1);
 }
 
 PFN_vkGetInstanceProcAddr openLoader() {

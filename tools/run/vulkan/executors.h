@@ -8,6 +8,9 @@
 
 namespace shadeport::run {
 
+/// What the default driver has unless it is asked for another width.
+inline constexpr uint32_t kLavapipeWave = 8;
+
 /// Translates each job to SPIR-V and runs it on a Vulkan driver.
 std::vector<Outcome> runOnVulkan(std::span<const Job> jobs);
 

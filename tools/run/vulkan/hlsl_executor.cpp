@@ -12,6 +12,7 @@ bool uses16BitTypes(const Kernel& kernel) { return kernel.code.find("16_t") != s
 Job jobForText(const Kernel& kernel) {
   Job job = *kernel.job;
   job.editCode = nullptr;
+  job.wave = waveOf(kernel, kLavapipeWave);
   job.source = {"translated.hlsl", kernel.code};
   job.options = {.stage = Stage::Compute,
                  .entries = {kernel.reflection.function},

@@ -8,14 +8,6 @@
 namespace shadeport::run {
 namespace {
 
-/// The job's width; else the one that `[WaveSize(size)]` or `[WaveSize(least, most, preferred)]` asks for.
-std::optional<uint32_t> waveOf(const Kernel& kernel) {
-  const auto attribute = kernel.reflection.attributes.find("wavesize");
-  if (kernel.job->wave || attribute == kernel.reflection.attributes.end()) return kernel.job->wave;
-  // The least of a range is the likeliest to exist, as lavapipe's waves are narrow.
-  return static_cast<uint32_t>(std::get<int64_t>(attribute->second.at(0)));
-}
-
 /// Lavapipe fixes its wave width as it is loaded, so each width has a process of its own.
 std::vector<Outcome> runAtWidth(std::optional<uint32_t> wave, const std::vector<const Kernel*>& kernels) {
   std::optional<vulkan::Device> device;
@@ -33,7 +25,7 @@ std::vector<Outcome> runAtWidth(std::optional<uint32_t> wave, const std::vector<
 
 std::vector<Outcome> runSpirv(std::span<const Kernel> kernels) {
   std::map<std::optional<uint32_t>, std::vector<const Kernel*>> byWidth;
-  for (const Kernel& kernel : kernels) byWidth[waveOf(kernel)].push_back(&kernel);
+  for (const Kernel& kernel : kernels) byWidth[waveOf(kernel, kLavapipeWave)].push_back(&kernel);
 
   std::vector<Outcome> outcomes(kernels.size());
   for (const auto& [wave, batch] : byWidth) {
