@@ -27,8 +27,6 @@ class Dialect {
   /// The class template that holds this array, or empty for a plain array.
   virtual std::string_view arrayTemplate(const ir::Type* array) = 0;
   virtual std::string_view memberQualifier(const ir::Type* /*type*/) const { return ""; }
-  /// The length that a struct's last member is given if it is a runtime array.
-  virtual std::string_view runtimeArrayLength() const { return ""; }
 
   /// A declaration at file scope, with its semicolon; empty if there is none.
   virtual std::string global(const ir::Inst* global, Speller& speller) = 0;

@@ -90,7 +90,8 @@ std::string Speller::declaration(const Type* type, const std::string& name) {
   std::string lengths;
   for (; type->is(TypeKind::Array) && (type->count == 0 || dialect_.arrayTemplate(type).empty());
        type = type->element) {
-    lengths += type->count == 0 ? fmt::format("[{}]", dialect_.runtimeArrayLength()) : fmt::format("[{}]", type->count);
+    // C++ has no flexible array members, but compilers let a last member of one element stand for one.
+    lengths += fmt::format("[{}]", std::max(type->count, 1U));
   }
   return this->type(type) + (name.empty() ? "" : " ") + name + lengths;
 }

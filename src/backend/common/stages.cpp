@@ -56,6 +56,10 @@ void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Mod
   passes.run("lower-exits", lowerExits, module);
   passes.run("initialize-variables", initializeVariables, module);
   passes.run("shape-loops", shapeLoops, module, needsName);
+
+  std::vector<Inst*> ordered = buffersInOrder(module);
+  std::erase_if(module.globals, [&](const Inst* global) { return std::ranges::count(ordered, global) > 0; });
+  module.globals.insert(module.globals.begin(), ordered.begin(), ordered.end());
 }
 
 std::vector<Inst*> buffersInOrder(const Module& module) {

@@ -57,7 +57,7 @@ std::string translateToCuda(const Job& job) {
   // Last of these, as any of them may ask for a built-in.
   passes.run("cuda-builtins", lowerCudaBuiltins, module);
   passes.run("pass-down", passDown, module, Ambient{.buffers = true, .privates = true});
-  finishForPrinting(job, needsName, splitVectors);
+  finishForPrinting(job, needsName, convertGridSize);
 
   reflectParametersInOrder(job, "argument");
   job.reflection.function = kernelName(job.reflection.entry, cudaReservedWords());

@@ -66,7 +66,8 @@ const ReservedWords& cudaReservedWords() {
           "coshf exp2f "
           "expf fabsf find_lsb find_msb floorf fmaf fmaxf fminf fmodf isinf isnan ldexpf log2f logf make_* max min "
           "mul_high "
-          "powf precise_* rintf rsqrtf select splat_* sinf sinhf sqrtf tanf tanhf to_bool* to_float* to_int* to_uint* "
+          "powf precise_* rintf rsqrtf select swizzle_* sinf sinhf sqrtf tanf tanhf to_bool* to_float* to_int* "
+          "to_uint* "
           "truncf "
           "wave_reduce_*",
       .library =
@@ -154,13 +155,8 @@ std::string_view CudaDialect::hint(const Inst* construct) const {
 Expr CudaDialect::construct(const Type* type, const std::vector<Expr>& parts, Speller& speller) {
   if (type->is(TypeKind::Array) && arrayTemplate(type).empty()) return {speller.braced(type, parts)};
   const std::string name = speller.type(type);
-  if (!type->is(TypeKind::Vector) || (type->holdsBools() && parts.size() > 1))
-    return {name + speller.braced(type, parts)};
-  if (parts.size() == 1) {
-    define(fmt::format("static __device__ {0} splat_{0}({1} a) {{ return {{{2}}}; }}", name,
-                       speller.type(type->element), join(std::vector<std::string_view>(type->count, "a"), ", ")));
-  }
-  return spellCall((parts.size() == 1 ? "splat_" : "make_") + name, parts);
+  const bool hasMaker = type->is(TypeKind::Vector) && !type->holdsBools();
+  return hasMaker ? spellCall("make_" + name, parts) : Expr{name + speller.braced(type, parts)};
 }
 
 }  // namespace shadeport::backend

@@ -34,6 +34,8 @@ class CudaDialect final : public Dialect {
  private:
   /// Defines the function or operator that does an operation on each component, and gives its name.
   std::string defineByComponent(const ir::Inst* inst, Speller& speller);
+  /// A swizzle, or a vector made of anything but its own scalars.
+  Expr gather(const ir::Inst* inst, Speller& speller);
   Expr reduceVotes(const ir::Inst* inst, Speller& speller);
   Expr waveOperation(const ir::Inst* inst, Speller& speller);
 

@@ -16,8 +16,8 @@ using namespace ir;
 
 constexpr Intrinsic kIntrinsics[] = {
     {Op::Rem, "fmodf({0}, {1})", Scalars::Floats},
-    {Op::IsNan, "isnan({0})"},
-    {Op::IsInf, "isinf({0})"},
+    {Op::IsNan, "isnan({0}) != 0", Scalars::Any, Precedence::Equality},
+    {Op::IsInf, "isinf({0}) != 0", Scalars::Any, Precedence::Equality},
     {Op::BitCount, "uint(__popc({0}))"},
     {Op::BitReverse, "__brev({0})"},
     {Op::FindLsb, "uint(__ffs({0}) - 1)"},
@@ -101,6 +101,12 @@ std::string vectorFunctionName(const Inst* inst) {
                                                            : opName;
 }
 
+std::string vectorFunction(const std::string& type, const std::string& name, const std::vector<std::string>& parameters,
+                           const std::vector<std::string>& components) {
+  return fmt::format("static __device__ {} {}({}) {{ return {{{}}}; }}", type, name, join(parameters, ", "),
+                     join(components, ", "));
+}
+
 Expr builtin(Builtin which) {
   return {which == Builtin::LocalInvocationId ? "threadIdx" : which == Builtin::WorkgroupId ? "blockIdx" : "gridDim"};
 }
@@ -180,9 +186,28 @@ std::string CudaDialect::defineByComponent(const Inst* inst, Speller& speller) {
     components.push_back(spellScalar(inst, scalars).text);
   }
   std::string name = vectorFunctionName(inst);
-  define(fmt::format("static __device__ {} {}({}) {{ return {{{}}}; }}", speller.type(inst->type), name,
-                     join(parameters, ", "), join(components, ", ")));
+  define(vectorFunction(speller.type(inst->type), name, parameters, components));
   return name;
+}
+
+Expr CudaDialect::gather(const Inst* inst, Speller& speller) {
+  std::vector<std::string> parameters;
+  std::vector<std::string> components;
+  for (const Inst* operand : inst->operands) {
+    const std::string name(1, "abc"[parameters.size()]);
+    parameters.push_back(speller.type(operand->type) + " " + name);
+    for (uint32_t i = 0; i < operand->type->width(); ++i) {
+      components.push_back(operand->type->isScalar() ? name : name + "." + "xyzw"[i]);
+    }
+  }
+  std::string function = inst->is(Op::Swizzle) ? "swizzle_" : "make_" + speller.type(inst->type);
+  std::vector<std::string> chosen;
+  for (uint32_t i = 0; i < inst->type->count; ++i) {
+    chosen.push_back(components[inst->is(Op::Swizzle) ? inst->literals[i] : i % components.size()]);
+    if (inst->is(Op::Swizzle)) function += chosen.back().back();
+  }
+  define(vectorFunction(speller.type(inst->type), function, parameters, chosen));
+  return spellCall(function, speller.values(inst->operands));
 }
 
 void CudaDialect::prepareCompound(const Inst* value, Speller& speller) {
@@ -224,6 +249,10 @@ std::optional<Expr> CudaDialect::operation(const Inst* inst, Speller& speller) {
       const bool isDeviceWide = inst->literalAs<Scope>(1) == Scope::Device && inst->literals[0] != kFenceWorkgroup;
       return Expr{isDeviceWide ? "__threadfence()" : "__threadfence_block()"};
     }
+    case Op::Swizzle: return gather(inst, speller);
+    case Op::Construct:
+      if (inst->type->is(TypeKind::Vector) && inst->operands.size() < inst->type->count) return gather(inst, speller);
+      break;
     case Op::Any:
     case Op::All: return reduceVotes(inst, speller);
     default: break;

@@ -2,13 +2,13 @@
 
 #include "ir/module.h"
 
-// The passes that only CUDA needs. One file each.
+// The passes that only CUDA needs.
 namespace shadeport::backend {
 
 /// Computes every built-in from threadIdx, blockIdx, gridDim and the group's size.
 void lowerCudaBuiltins(ir::Module& module);
 
-/// Leaves only vectors made of scalars, as CUDA has no swizzles and no constructors that take vectors.
-void splitVectors(ir::Module& module);
+/// Makes a uint3 of the components of gridDim, which is a dim3. `simplify` would undo this.
+void convertGridSize(ir::Module& module);
 
 }  // namespace shadeport::backend

@@ -46,4 +46,19 @@ void lowerCudaBuiltins(Module& module) {
   });
 }
 
+void convertGridSize(Module& module) {
+  rewrite(module, [](Builder& b, Inst* inst) -> Inst* {
+    if (inst->is(Op::Extract)) return nullptr;
+    for (Inst*& operand : inst->operands) {
+      if (!operand->is(Op::Builtin) || operand->literalAs<Builtin>(0) != Builtin::WorkgroupCount) continue;
+      operand = b.construct(operand->type, {b.extract(operand, 0), b.extract(operand, 1), b.extract(operand, 2)});
+    }
+    return nullptr;
+  });
+  // A name would declare it as a uint3.
+  forEachInst(module, [](Inst* inst) {
+    if (inst->is(Op::Builtin) && inst->literalAs<Builtin>(0) == Builtin::WorkgroupCount) inst->name.clear();
+  });
+}
+
 }  // namespace shadeport::backend

@@ -14,7 +14,6 @@ class MslDialect final : public Dialect {
   std::string preamble() const override;
   std::string numberType(const ir::Type* type, Speller& speller) override;
   std::string_view arrayTemplate(const ir::Type* /*array*/) override { return "array"; }
-  std::string_view runtimeArrayLength() const override { return "1"; }
   std::string global(const ir::Inst* global, Speller& speller) override;
   std::string reference(const ir::Inst* parameter, Speller& speller) override;
   std::string entrySignature(const ir::EntryPoint& entry, Speller& speller) override;

@@ -43,10 +43,6 @@ bool isTransparent(const Inst* inst) {
          inst->is(Op::Convert) || inst->is(Op::Not) || inst->is(Op::Builtin);
 }
 
-bool samePlace(const Inst* a, const Inst* b) {
-  return a == b || (a->is(Op::Access) && b->is(Op::Access) && a->operands == b->operands);
-}
-
 /// Numbers the function's instructions, then decides from the last to the first, so that where a value would be
 /// evaluated is known by the time that it is reached.
 class Naming {
@@ -111,7 +107,7 @@ class Naming {
       const bool mayBeInside = value->name.empty() && (useCounts_.get(value) == 1 || value->is(Op::Access));
       return mayBeInside && !isTooLong_.get(value) ? std::max(terms_.get(value), 1U) : 1;
     };
-    uint32_t terms = inst->is(Op::Load) ? 0 : 1;
+    uint32_t terms = inst->is(Op::Load) || inst->is(Op::Extract) || inst->is(Op::Swizzle) ? 0 : 1;
     for (const Inst* operand : inst->operands) terms += termsOf(operand);
     // A statement is as long as its value, and naming that would shorten nothing.
     while (terms > kLongestExpression && info(inst->op).effects == kPure && !inst->is(Op::Access)) {
@@ -158,23 +154,43 @@ class Naming {
     return (fits || isCheap(value)) && staysValid(value, use.position);
   }
 
-  /// The load in `place = place <op> value`.
-  Inst* reloadOf(const Inst* store, const Body& body) {
-    Inst* value = store->operands[1];
+  bool isOnlyHere(const Inst* inst, const Body& body) const {
+    return useCounts_.get(inst) == 1 && inst->name.empty() && homes_.get(inst) == &body;
+  }
+
+  /// True if `copy` computes again what `original` does. Lists the instructions that only the copy needs.
+  bool repeats(Inst* copy, Inst* original, const Inst* store, const Body& body, Operands& spare) {
+    if (copy == original) return true;
+    const uint32_t until = ranges_.get(store).start;
+    const bool isPlain = info(copy->op).effects == kPure || copy->is(Op::Load);
+    if (!isPlain || copy->op != original->op || copy->type != original->type || copy->literals != original->literals ||
+        copy->operands.size() != original->operands.size() || !isOnlyHere(copy, body) ||
+        homes_.get(original) != &body || !staysValid(copy, until) || !staysValid(original, until)) {
+      return false;
+    }
+    spare.push_back(copy);
+    for (size_t i = 0; i < copy->operands.size(); ++i) {
+      if (!repeats(copy->operands[i], original->operands[i], store, body, spare)) return false;
+    }
+    return true;
+  }
+
+  /// In `place = place <op> value`, the second `place` is never printed.
+  void markCompound(Inst* store, const Body& body) {
+    const Inst* value = store->operands[1];
     const bool isOperator = info(value->op).typing == Typing::Arithmetic || value->is(Op::Shl) || value->is(Op::Shr);
-    if (!isOperator || value->type->holdsBools() || value->has(kPrecise) ||
+    if (!isOperator || !isOnlyHere(value, body) || value->type->holdsBools() || value->has(kPrecise) ||
         (value->is(Op::Rem) && value->type->holdsFloats())) {
-      return nullptr;
+      return;
     }
-    Inst* load = value->operands[0];
-    const auto isHereOnly = [&](const Inst* inst) {
-      return useCounts_.get(inst) == 1 && inst->name.empty() && homes_.get(inst) == &body;
-    };
-    if (!load->is(Op::Load) || !samePlace(load->operands[0], store->operands[0]) || !isHereOnly(value) ||
-        !isHereOnly(load)) {
-      return nullptr;
+    Inst* reload = value->operands[0];
+    Operands spare = {reload};
+    if (!reload->is(Op::Load) || !isOnlyHere(reload, body) || !staysValid(reload, ranges_.get(store).start) ||
+        !repeats(reload->operands[0], store->operands[0], store, body, spare)) {
+      return;
     }
-    return staysValid(load, ranges_.get(store).start) ? load : nullptr;
+    store->flags |= kCompound;
+    for (Inst* inst : spare) inst->flags |= kInline;
   }
 
   void noteUses(const Inst* user, const Evaluation& of) {
@@ -213,10 +229,7 @@ class Naming {
       } else {
         nextStatement = inst;
       }
-      if (Inst* reload = inst->is(Op::Store) ? reloadOf(inst, body) : nullptr) {
-        inst->flags |= kCompound;
-        reload->flags |= kInline;
-      }
+      if (inst->is(Op::Store)) markCompound(inst, body);
       if (inst->is(Op::Loop)) loops_.push_back(inst);
       for (auto nested = inst->bodies.rbegin(); nested != inst->bodies.rend(); ++nested) {
         decide(*nested, inst->is(Op::Choose) ? &own : nullptr);

@@ -11,7 +11,8 @@ using NeedsName = bool (*)(const ir::Inst* value, const ir::Inst* user);
 /// Turns an If that only picks a temporary's value into a Choose, which prints as `?:`, `&&` or `||`.
 void formChoices(ir::Module& module, NeedsName needsName);
 
-/// Gives zero to each variable that may be read before it is assigned, arrays aside: compilers warn of such reads.
+/// Gives zero to each variable that may be read before it is assigned, as compilers warn of such reads. That would
+/// be costly for an array, which gets it only if a read comes before all writes.
 void initializeVariables(ir::Module& module);
 
 /// Appends to its loop's body each continuing body that fits neither a `for` nor a `do`-`while`.

@@ -29,7 +29,10 @@ bool isExitTest(const Inst* inst, const Inst* loop, size_t arm) {
 bool fitsHeader(const Inst* loop) {
   const Operands steps = statementsOf(loop->bodies[1]);
   if (steps.size() == 1 && isExitTest(steps[0], loop, 0)) return true;
-  return steps.size() <= kMostSteps && std::ranges::all_of(steps, [](const Inst* step) { return step->is(Op::Store); });
+  // Several steps belong in a header if the author put them there, and not if they are the optimiser's phis.
+  return steps.size() <= kMostSteps && std::ranges::all_of(steps, [&](const Inst* step) {
+           return step->is(Op::Store) && (steps.size() == 1 || !rootOf(step->operands[0])->name.empty());
+         });
 }
 
 /// The body that starts with the loop's test: the continuing one for a `do`-`while`.
@@ -42,6 +45,34 @@ Inst* leadingTest(Inst* loop, size_t arm) {
   const Body& body = testedBody(loop);
   const auto first = std::ranges::find_if(body, [](const Inst* inst) { return !inst->has(kInline); });
   return first != body.end() && isExitTest(*first, loop, arm) ? *first : nullptr;
+}
+
+/// Adds the inlined values that only `inst` uses, and then `inst`. False if it needs any other value of the body.
+bool collectExpression(Inst* inst, const Body& body, const SideTable<uint32_t>& uses, Operands& parts) {
+  for (Inst* operand : inst->operands) {
+    if (std::ranges::count(body, operand) == 0) continue;
+    if (!operand->has(kInline) || uses.get(operand) != 1 || !collectExpression(operand, body, uses, parts))
+      return false;
+  }
+  parts.push_back(inst);
+  return true;
+}
+
+/// The optimiser mixes a counter's step with the rest of the body. If it comes last, it goes back to the header.
+void peelStep(Inst* loop, const SideTable<uint32_t>& uses) {
+  Body& body = loop->bodies[0];
+  const Inst* test = leadingTest(loop, 0);
+  const auto continues = [&](const Inst* inst) { return inst->is(Op::Continue) && inst->target == loop; };
+  if (test == nullptr || !loop->bodies[1].empty() || !body.back()->is(Op::Store) || anyInst(body, continues)) return;
+  const Inst* counter = body.back()->operands[0];
+  const auto readsCounter = [&](const Inst* value) { return value->is(Op::Load) && value->operands[0] == counter; };
+  Operands step;
+  if (!counter->is(Op::Var) || !std::ranges::any_of(test->operands[0]->operands, readsCounter) ||
+      !collectExpression(body.back(), body, uses, step) || !std::ranges::any_of(step, readsCounter)) {
+    return;
+  }
+  std::erase_if(body, [&](const Inst* inst) { return std::ranges::count(step, inst) > 0; });
+  loop->bodies[1] = step;
 }
 
 void turnTestAround(Module& module, Inst* loop) {
@@ -102,6 +133,7 @@ void markHeaders(const Body& body, const SideTable<uint32_t>& uses) {
     Inst* counter = counterOf(body, at, uses);
     if (test != nullptr) test->flags |= kLoopHeader;
     if (counter != nullptr) counter->flags |= kLoopHeader;
+    if (counter != nullptr && counter->name.empty()) counter->name = "i";
     if (!hasFixedTripCount(loop, counter, test)) loop->flags &= ~kUnroll;
   }
 }
@@ -130,10 +162,14 @@ void dissolveContinuing(Module& module, NeedsName needsName) {
 
 void shapeLoops(Module& module, NeedsName needsName) {
   nameValues(module, needsName);
-  forEachLoop(module, [&](Inst* loop) { turnTestAround(module, loop); });
+  SideTable<uint32_t> uses = countUses(module);
+  forEachLoop(module, [&](Inst* loop) {
+    peelStep(loop, uses);
+    turnTestAround(module, loop);
+  });
   removeDeadCode(module);
   nameValues(module, needsName);
-  const SideTable<uint32_t> uses = countUses(module);
+  uses = countUses(module);
   for (Function* function : module.functions) forEachBody(function->body, [&](Body& body) { markHeaders(body, uses); });
 }
 

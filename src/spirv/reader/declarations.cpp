@@ -135,6 +135,7 @@ const ir::Type* Declarations::pointerType(const Instruction& inst, Location used
     }
     // To a host, a buffer address is a 64-bit integer. Code that follows one is refused where it does.
     case spv::StorageClass::PhysicalStorageBuffer: return module_.types.number(TypeKind::Uint, 64);
+    case spv::StorageClass::Image: refuse(usedAt, "an atomic operation on an image");
     default: refuse(usedAt, fmt::format("storage class {}", inst.operands[0]));
   }
 }

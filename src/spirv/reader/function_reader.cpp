@@ -125,11 +125,12 @@ Inst* FunctionReader::translate(ir::Builder& b, const Instruction& inst) {
   const ValueLookup lookUp = [&](Id id) { return value(b, id); };
   Translation t{b, inst, inst.type == 0 ? nullptr : declarations_.type(inst.type, inst.location), lookUp};
   if (inst.op == OpUndef) return declarations_.value(inst.result, inst.location);
+  if (inst.op == OpAssumeTrueKHR || inst.op == OpExpectKHR) return t.value(0);
   if (inst.op == OpFunctionCall) return b.call(callee_(inst.operands[0]), t.valuesAs(TypeKind::Void, 1));
   if (inst.op == OpExtInst) {
     const std::string set = literalString(binary_.definition(inst.operands[0]).operands);
     if (set == "NonSemantic.DebugPrintf") refuse(inst.location, "debug printf");
-    if (set.starts_with("NonSemantic.") || set.ends_with("DebugInfo.100")) return b.boolean(true);
+    if (set.starts_with("NonSemantic.") || set.find("DebugInfo") != std::string::npos) return b.boolean(true);
     Inst* result = set == "GLSL.std.450" ? translateGlslStd450(t) : nullptr;
     if (result == nullptr) refuse(inst.location, fmt::format("instruction {} of {}", inst.operands[1], set));
     return result;
