@@ -132,6 +132,12 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
   if (const std::string function = functionFor(inst, speller); !function.empty())
     return spellCall(function, speller.values(in));
 
+  // DXC's SPIR-V makes `!=` false for a NaN.
+  if (vulkanAttributes_ && inst->is(Op::Ne) && in[0]->type->holdsFloats()) {
+    return spellOperator(
+        {Op::Not, inst->type, {spellOperator({Op::Eq, inst->type, speller.values(in)}).value_or(Expr())}});
+  }
+
   const bool isVectorLogic = std::ranges::any_of(
       in, [](const Inst* operand) { return operand->type->is(TypeKind::Vector) && operand->type->holdsBools(); });
   const Intrinsic* row = isVectorLogic ? findIntrinsic(kVectorLogic, inst) : nullptr;
