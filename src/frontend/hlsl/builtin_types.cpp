@@ -12,18 +12,18 @@ using Family = ResourceFamily;
 using Kind = ir::TypeKind;
 
 constexpr ScalarInfo kScalars[] = {
-    {"bool", Kind::Bool, 0, 32},           {"literal int", Kind::Int, 0, 64},   {"min16int", Kind::Int, 16, 32},
-    {"min16uint", Kind::Uint, 16, 32},     {"int16_t", Kind::Int, 16, 16},      {"uint16_t", Kind::Uint, 16, 16},
-    {"int", Kind::Int, 32, 32},            {"uint", Kind::Uint, 32, 32},        {"int64_t", Kind::Int, 64, 64},
-    {"uint64_t", Kind::Uint, 64, 64},      {"literal float", Kind::Float, 0, 64}, {"min16float", Kind::Float, 16, 32},
-    {"float16_t", Kind::Float, 16, 16},    {"half", Kind::Float, 32, 32},       {"float", Kind::Float, 32, 32},
+    {"bool", Kind::Bool, 0, 32},        {"literal int", Kind::Int, 0, 64},     {"min16int", Kind::Int, 16, 32},
+    {"min16uint", Kind::Uint, 16, 32},  {"int16_t", Kind::Int, 16, 16},        {"uint16_t", Kind::Uint, 16, 16},
+    {"int", Kind::Int, 32, 32},         {"uint", Kind::Uint, 32, 32},          {"int64_t", Kind::Int, 64, 64},
+    {"uint64_t", Kind::Uint, 64, 64},   {"literal float", Kind::Float, 0, 64}, {"min16float", Kind::Float, 16, 32},
+    {"float16_t", Kind::Float, 16, 16}, {"half", Kind::Float, 32, 32},         {"float", Kind::Float, 32, 32},
     {"double", Kind::Float, 64, 64},
 };
 
 constexpr std::pair<std::string_view, Scalar> kScalarAliases[] = {
-    {"dword", Scalar::Uint},          {"int32_t", Scalar::Int},           {"uint32_t", Scalar::Uint},
-    {"float32_t", Scalar::Float},     {"float64_t", Scalar::Double},      {"min10float", Scalar::Min16Float},
-    {"min12int", Scalar::Min16Int},   {"int8_t4_packed", Scalar::Uint},   {"uint8_t4_packed", Scalar::Uint},
+    {"dword", Scalar::Uint},        {"int32_t", Scalar::Int},         {"uint32_t", Scalar::Uint},
+    {"float32_t", Scalar::Float},   {"float64_t", Scalar::Double},    {"min10float", Scalar::Min16Float},
+    {"min12int", Scalar::Min16Int}, {"int8_t4_packed", Scalar::Uint}, {"uint8_t4_packed", Scalar::Uint},
     {"WaveMask", Scalar::Uint},
 };
 
@@ -74,7 +74,7 @@ struct UnsupportedFeature {
 
 constexpr UnsupportedFeature kUnsupported[] = {
     {"ray tracing",
-     "RaytracingAccelerationStructure RayQuery RayDesc BuiltInTriangleIntersectionAttributes GlobalRootSignature "
+     "RaytracingAccelerationStructure RayQuery BuiltInTriangleIntersectionAttributes GlobalRootSignature "
      "LocalRootSignature TriangleHitGroup ProceduralPrimitiveHitGroup RaytracingShaderConfig RaytracingPipelineConfig "
      "SubobjectToExportsAssociation StateObjectConfig RAY_FLAG COMMITTED_STATUS CANDIDATE_TYPE",
      "TraceRay ReportHit CallShader IgnoreHit AcceptHitAndEndSearch DispatchRaysIndex DispatchRaysDimensions "
@@ -93,6 +93,10 @@ constexpr UnsupportedFeature kUnsupported[] = {
      ""},
     {"sampler feedback", "FeedbackTexture2D FeedbackTexture2DArray", "", "SAMPLER_FEEDBACK_"},
     {"tiled resources", "", "CheckAccessFullyMapped", ""},
+    {"string variables", "string", "", ""},
+    {"Vulkan's clocks", "",
+     "ReadClock CrossDeviceScope DeviceScope WorkgroupScope SubgroupScope InvocationScope QueueFamilyScope", ""},
+    {"inline SPIR-V", "SpirvType SpirvOpaqueType", "ext_execution_mode ext_execution_mode_id", ""},
     {"buffer addresses", "BufferPointer", "RawBufferLoad RawBufferStore", ""},
     {"Direct3D 9 sampling", "sampler1D sampler2D sampler3D samplerCUBE", "", "tex1D tex2D tex3D texCUBE"},
     {"Direct3D's tessellation factor rounding", "", "",
@@ -159,7 +163,7 @@ bool isBuiltinTypeName(std::string_view name) {
   for (const UnsupportedFeature& feature : kUnsupported) {
     if (isOneOf(name, feature.types)) return true;
   }
-  return isOneOf(name, "void vector matrix InputPatch OutputPatch auto");
+  return isOneOf(name, "void vector matrix InputPatch OutputPatch RayDesc auto");
 }
 
 }  // namespace shadeport::hlsl

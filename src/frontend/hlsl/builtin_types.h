@@ -57,7 +57,16 @@ struct NumericName {
 };
 std::optional<NumericName> findNumericName(std::string_view name);
 
-enum class ResourceFamily : uint8_t { Sampler, ComparisonSampler, Image, Structured, Append, Consume, Bytes, Constants };
+enum class ResourceFamily : uint8_t {
+  Sampler,
+  ComparisonSampler,
+  Image,
+  Structured,
+  Append,
+  Consume,
+  Bytes,
+  Constants
+};
 
 struct ResourceInfo {
   std::string_view name;

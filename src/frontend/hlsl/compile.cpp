@@ -41,7 +41,8 @@ std::vector<Define> macrosFor(const Input& input) {
 
 Attributes reflectAttributes(const hlsl::Function& function) {
   Attributes attributes;
-  for (const auto& [kind, attribute] : function.attributes.all) attributes[toLower(ruleOf(kind).name)] = attribute.arguments;
+  for (const auto& [kind, attribute] : function.attributes.all)
+    attributes[toLower(ruleOf(kind).name)] = attribute.arguments;
   return attributes;
 }
 

@@ -34,11 +34,14 @@ class Binder {
 
   std::map<std::string, std::string> run() {
     std::vector<const Variable*> resources(unit_.program.resources.begin(), unit_.program.resources.end());
-    std::erase_if(resources, [](const Variable* variable) { return variable->attributes.has(AttributeKind::PushConstant); });
+    std::erase_if(resources,
+                  [](const Variable* variable) { return variable->attributes.has(AttributeKind::PushConstant); });
     for (const Variable* variable : resources) claimStatedSlots(*variable);
     for (const Variable* variable : resources) {
-      if (!slots_.contains(variable) && !variable->isHeap) slots_[variable] = freeSlot(variable->slot ? variable->slot->space : 0);
-      if (resourceOf(*variable).family == ResourceFamily::Append || resourceOf(*variable).family == ResourceFamily::Consume) {
+      if (variable->isHeap) continue;
+      if (!slots_.contains(variable)) slots_[variable] = freeSlot(variable->slot ? variable->slot->space : 0);
+      if (resourceOf(*variable).family == ResourceFamily::Append ||
+          resourceOf(*variable).family == ResourceFamily::Consume) {
         counterSlot(*variable);
       }
     }
@@ -57,9 +60,11 @@ class Binder {
     const Register& slot = *variable.slot;
     uint64_t shift = 0;
     for (const RegisterShift& option : unit_.options.shifts) {
-      if (option.registerClass == slot.registerClass && option.space.value_or(slot.space) == slot.space) shift = option.amount;
+      if (option.registerClass == slot.registerClass && option.space.value_or(slot.space) == slot.space)
+        shift = option.amount;
     }
-    if (slot.index + shift > std::numeric_limits<uint32_t>::max()) fail(slot.position, "the shifted register does not fit in 32 bits");
+    if (slot.index + shift > std::numeric_limits<uint32_t>::max())
+      fail(slot.position, "the shifted register does not fit in 32 bits");
     return Slot{slot.space, static_cast<uint32_t>(slot.index + shift)};
   }
 
@@ -83,23 +88,30 @@ class Binder {
     return counterSlots_[&variable];
   }
 
-  Slot heapSlot(const Variable& variable) {
-    if (!heapSlots_.contains(variable.name)) heapSlots_[variable.name] = freeSlot(0);
-    return heapSlots_[variable.name];
+  /// A heap is one binding, which each type views through a global of its own.
+  Slot heapSlot(const std::string& heap) {
+    if (!heapSlots_.contains(heap)) heapSlots_[heap] = freeSlot(0);
+    return heapSlots_[heap];
   }
 
   /// `t0` and `u0` are two places on Direct3D, so without shifts the later one moves. Any other clash is an error.
   Slot resolveClash(const Variable& variable, const Variable& other, Slot slot) {
     const char own = resourceOf(variable).registerClass;
-    const std::string clash = fmt::format("'{}' and '{}' are both at binding {} of set {}", other.name, variable.name, slot.second, slot.first);
+    const std::string clash = fmt::format("'{}' and '{}' are both at binding {} of set {}", other.name, variable.name,
+                                          slot.second, slot.first);
     const bool shiftMends = !isExplicit(variable) && (isExplicit(other) || own != resourceOf(other).registerClass);
     if (shiftMends && unit_.options.shifts.empty()) {
       const Slot moved = freeSlot(slot.first);
-      unit_.reporter.warning(variable.position, fmt::format("{}, so '{}' moves to binding {}; choose with --shift or [[vk::binding]]", clash, variable.name, moved.second));
+      unit_.reporter.warning(variable.position,
+                             fmt::format("{}, so '{}' moves to binding {}; choose with --shift or [[vk::binding]]",
+                                         clash, variable.name, moved.second));
       return moved;
     }
-    Failure(variable.position, clash + (shiftMends ? fmt::format("; move the '{}' registers with --shift", own) : "; give one of them another register or [[vk::binding]]"),
-            {{other.position, fmt::format("'{}' is declared here", other.name)}}).report(unit_.reporter);
+    Failure(variable.position,
+            clash + (shiftMends ? fmt::format("; move the '{}' registers with --shift", own)
+                                : "; give one of them another register or [[vk::binding]]"),
+            {{other.position, fmt::format("'{}' is declared here", other.name)}})
+        .report(unit_.reporter);
     return slot;
   }
 
@@ -122,22 +134,26 @@ class Binder {
 
   static bool reaches(const ir::EntryPoint& entry, const ResourceGlobals& globals) {
     const auto usesIt = [&](const Inst* inst) {
-      return std::ranges::any_of(inst->operands, [&](const Inst* operand) { return operand == globals.main || operand == globals.companion; });
+      return std::ranges::any_of(
+          inst->operands, [&](const Inst* operand) { return operand == globals.main || operand == globals.companion; });
     };
-    return std::ranges::any_of(ir::calleesFirst(entry.function), [&](const ir::Function* function) { return ir::anyInst(function->body, usesIt); });
+    return std::ranges::any_of(ir::calleesFirst(entry.function),
+                               [&](const ir::Function* function) { return ir::anyInst(function->body, usesIt); });
   }
 
   void bind(const Variable& variable) {
     const auto place = [](Inst* global, Slot slot) { std::tie(global->global->set, global->global->binding) = slot; };
     const ResourceGlobals globals = unit_.resources[&variable];
-    const Slot slot = variable.isHeap ? heapSlot(variable) : occupy(variable, slots_[&variable]);
+    const Slot slot = variable.isHeap ? heapSlot(variable.name) : occupy(variable, slots_[&variable]);
+    slots_[&variable] = slot;
     if (globals.main != nullptr) place(globals.main, slot);
     if (globals.companion == nullptr) return;
     if (resourceOf(variable).family == ResourceFamily::Bytes) return place(globals.companion, slot);
-    const Slot counter = counterSlot(variable);
+    const Slot counter = variable.isHeap ? heapSlot(globals.companion->name) : counterSlot(variable);
     for (const auto& [other, otherSlot] : slots_) {
       if (otherSlot != counter || !unit_.resources.contains(other)) continue;
-      fail(variable.position, "the counter of '{}' has the binding of '{}'; change vk::counter_binding", variable.name, other->name);
+      fail(variable.position, "the counter of '{}' has the binding of '{}'; change vk::counter_binding", variable.name,
+           other->name);
     }
     place(globals.companion, counter);
     counters_[globals.companion->name] = variable.name;

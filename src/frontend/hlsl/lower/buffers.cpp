@@ -77,7 +77,8 @@ class ByteAccess {
       return;
     }
     const uint32_t words = value->type->bits == 64 ? 2 : 1;
-    Inst* bits = value->type->holdsBools() ? b_.convert(types.u32(), value) : b_.bitcast(types.vector(types.u32(), words), value);
+    Inst* bits = value->type->holdsBools() ? b_.convert(types.u32(), value)
+                                           : b_.bitcast(types.vector(types.u32(), words), value);
     for (uint32_t i = 0; i < words; ++i) {
       Inst* pointer = word(offset + 4 * i);
       b_.store(pointer, b_.extract(bits, i));
@@ -109,7 +110,8 @@ Place elementAt(Emitter& e, const Place& buffer, Inst* index) {
 /// Gives the index of the element that was added or removed.
 Inst* stepCounter(Emitter& e, const Place& buffer, bool isUp) {
   Inst* one = e.b.u32(1);
-  Inst* old = e.b.op(isUp ? Op::AtomicAdd : Op::AtomicSub, {e.b.access(companionPointer(e, buffer), {e.b.u32(0)}), one});
+  Inst* old =
+      e.b.op(isUp ? Op::AtomicAdd : Op::AtomicSub, {e.b.access(companionPointer(e, buffer), {e.b.u32(0)}), one});
   return isUp ? old : e.b.sub(old, one);
 }
 
@@ -144,7 +146,8 @@ Place wordPlace(Emitter& e, const Expr& word) {
   const Place buffer = lowerPlace(e, *word.operands[0]);
   const bool isWide = info(word.type->scalar).bits == 64;
   Inst* index = e.b.shr(lowerValue(e, *word.operands[1]), e.b.u32(isWide ? 3 : 2));
-  return pointerPlace(word.type, e.b.access(isWide ? companionPointer(e, buffer) : resourcePointer(e, buffer), {e.b.u32(0), index}));
+  return pointerPlace(
+      word.type, e.b.access(isWide ? companionPointer(e, buffer) : resourcePointer(e, buffer), {e.b.u32(0), index}));
 }
 
 }  // namespace shadeport::hlsl::lower

@@ -23,14 +23,18 @@ Inst* isNormal(ir::Builder& b, Inst* x) {
   return b.bitAnd(b.op(Op::Ne, {exponent, mask}), b.op(Op::Ne, {exponent, b.number(bits->type, 0)}));
 }
 
-Inst* derivative(ir::Builder& b, Inst* x, uint32_t axis, bool isFine) { return b.op(Op::Derivative, {x}, {axis, isFine ? 1U : 0U}); }
+Inst* derivative(ir::Builder& b, Inst* x, uint32_t axis, bool isFine) {
+  return b.op(Op::Derivative, {x}, {axis, isFine ? 1U : 0U});
+}
 
 Inst* onScalar(ir::Builder& b, Intrinsic id, const ir::Operands& x) {
   ir::Types& types = b.types();
   switch (id) {
-    case AsDouble: return b.bitcast(types.number(ir::TypeKind::Float, 64), b.construct(types.vector(types.u32(), 2), x));
+    case AsDouble:
+      return b.bitcast(types.number(ir::TypeKind::Float, 64), b.construct(types.vector(types.u32(), 2), x));
     case F16ToF32: return b.extract(b.op(Op::UnpackHalf2x16, x), 0);
-    default: return b.op(Op::PackHalf2x16, {b.construct(types.vector(types.f32(), 2), {x[0], b.number(types.f32(), 0)})});
+    default:
+      return b.op(Op::PackHalf2x16, {b.construct(types.vector(types.f32(), 2), {x[0], b.number(types.f32(), 0)})});
   }
 }
 
@@ -72,7 +76,9 @@ Inst* oneOfTwo(Emitter& e, Intrinsic id, Inst* x, uint32_t which) {
     case SinCos: return b.op(which == 0 ? Op::Sin : Op::Cos, {x});
     case Modf: return which == 0 ? b.sub(x, b.op(Op::Trunc, {x})) : b.op(Op::Trunc, {x});
     // On Direct3D the mantissa has no sign.
-    case Frexp: return which == 0 ? b.op(Op::Abs, {b.op(Op::FrexpFraction, {x})}) : b.convert(x->type, b.op(Op::FrexpExponent, {x}));
+    case Frexp:
+      return which == 0 ? b.op(Op::Abs, {b.op(Op::FrexpFraction, {x})})
+                        : b.convert(x->type, b.op(Op::FrexpExponent, {x}));
     default:
       return mapComponents(e, {x}, [&](const ir::Operands& scalar) {
         return b.extract(b.bitcast(b.types().vector(b.types().u32(), 2), scalar[0]), which);
@@ -83,7 +89,8 @@ Inst* oneOfTwo(Emitter& e, Intrinsic id, Inst* x, uint32_t which) {
 Inst* lowerTwoResults(Emitter& e, const IntrinsicCall& call) {
   const Type* type = call.expr.workType;
   const auto result = [&](uint32_t which) {
-    return mapRows(e, type, {call.operands[0]}, [&](const ir::Operands& row) { return oneOfTwo(e, call.id, row[0], which); });
+    return mapRows(e, type, {call.operands[0]},
+                   [&](const ir::Operands& row) { return oneOfTwo(e, call.id, row[0], which); });
   };
   Inst* first = result(0);
   Inst* second = result(1);

@@ -12,16 +12,22 @@ Inst* fromRows(Emitter& e, const ir::Operands& rows) {
 }
 
 Inst* fromComponents(Emitter& e, const ir::Operands& components) {
-  return e.b.construct(e.irTypes().vector(components.front()->type, static_cast<uint32_t>(components.size())), components);
+  return e.b.construct(e.irTypes().vector(components.front()->type, static_cast<uint32_t>(components.size())),
+                       components);
 }
 
-Inst* reorder(Emitter& e, Inst* value, const Type* type, bool isStored) {
-  if (!type->is(TypeKind::Array)) {
+Inst* reorder(Emitter& e, Inst* value, const Type* type, Order order, bool isStored) {
+  if (!isStoredTransposed(type, order) && order != Order::SeparateRows) return value;
+  const bool isArray = type->is(TypeKind::Array);
+  if (!isArray && order != Order::SeparateRows) {
     return transpose(e, value, isStored ? e.types().matrix(type->scalar, type->columns, type->rows) : type);
   }
-  ir::Operands elements;
-  for (uint32_t i = 0; i < type->count; ++i) elements.push_back(reorder(e, e.b.extract(value, i), type->element, isStored));
-  return e.b.construct(e.irTypes().array(elements.front()->type, type->count), elements);
+  ir::Operands parts;
+  for (uint32_t i = 0; i < indexCount(type); ++i) {
+    Inst* part = e.b.extract(value, i);
+    parts.push_back(isArray ? reorder(e, part, type->element, order, isStored) : part);
+  }
+  return e.b.construct(isStored ? irType(e.unit, type) : storedType(e.unit, type, order), std::move(parts));
 }
 
 uint64_t maskOf(const Field& field) { return ~uint64_t{0} >> (64 - field.bitWidth); }
@@ -70,12 +76,10 @@ Inst* transpose(Emitter& e, Inst* matrix, const Type* type) {
   return fromRows(e, rows);
 }
 
-Inst* toStored(Emitter& e, Inst* value, const Type* type, Order order) {
-  return isStoredTransposed(type, order) ? reorder(e, value, type, false) : value;
-}
+Inst* toStored(Emitter& e, Inst* value, const Type* type, Order order) { return reorder(e, value, type, order, false); }
 
 Inst* fromStored(Emitter& e, Inst* stored, const Type* type, Order order) {
-  return isStoredTransposed(type, order) ? reorder(e, stored, type, true) : stored;
+  return reorder(e, stored, type, order, true);
 }
 
 Inst* readBitField(Emitter& e, Inst* word, const Field& field) {
@@ -91,7 +95,9 @@ Inst* readBitField(Emitter& e, Inst* word, const Field& field) {
 
 Inst* writeBitField(Emitter& e, Inst* word, const Field& field, Inst* value) {
   ir::Builder& b = e.b;
-  const auto bits = [&](uint64_t pattern) { return ir::integerConstant(b.module(), word->type, static_cast<int64_t>(pattern)); };
+  const auto bits = [&](uint64_t pattern) {
+    return ir::integerConstant(b.module(), word->type, static_cast<int64_t>(pattern));
+  };
   Inst* own = b.bitAnd(b.convert(word->type, value), bits(maskOf(field)));
   Inst* others = b.bitAnd(word, bits(~(maskOf(field) << field.bitOffset)));
   return b.bitOr(others, field.bitOffset == 0 ? own : b.shl(own, b.u32(field.bitOffset)));

@@ -53,7 +53,8 @@ class Flattener {
       }
     } else {
       for (uint32_t i = 0; i < indexCount(type); ++i) {
-        push(e_.types().elementOf(type), type->is(TypeKind::Matrix) ? rowOf(e_, value, type, i) : e_.b.extract(value, i));
+        push(e_.types().elementOf(type),
+             type->is(TypeKind::Matrix) ? rowOf(e_, value, type, i) : e_.b.extract(value, i));
       }
     }
     std::reverse(pending_.begin() + static_cast<ptrdiff_t>(first), pending_.end());
@@ -73,7 +74,8 @@ class Flattener {
 };
 
 void requireFlattenable(Emitter& e, const Type* type) {
-  if (type->leaves > kFlattenedScalars) fail(e.position(), "a cast cannot take more than {} scalars", kFlattenedScalars);
+  if (type->leaves > kFlattenedScalars)
+    fail(e.position(), "a cast cannot take more than {} scalars", kFlattenedScalars);
 }
 
 Inst* spread(Emitter& e, Inst* scalar, const Type* type) {
@@ -82,8 +84,10 @@ Inst* spread(Emitter& e, Inst* scalar, const Type* type) {
   if (type->is(TypeKind::Resource)) return e.b.load(e.b.var(result, ""));
   if (ir::isZeroConstant(scalar) && !type->holdsResources) return e.unit.module.zero(result);
   requireFlattenable(e, type);
-  if (type->is(TypeKind::Struct)) return buildStruct(e, type, [&](const Field& field) { return spread(e, scalar, field.type); });
-  if (!type->is(TypeKind::Array) && type->rows == 1) return e.b.splat(convertScalars(e, scalar, type->scalar), type->columns);
+  if (type->is(TypeKind::Struct))
+    return buildStruct(e, type, [&](const Field& field) { return spread(e, scalar, field.type); });
+  if (!type->is(TypeKind::Array) && type->rows == 1)
+    return e.b.splat(convertScalars(e, scalar, type->scalar), type->columns);
   return e.b.construct(result, ir::Operands(indexCount(type), spread(e, scalar, e.types().elementOf(type))));
 }
 

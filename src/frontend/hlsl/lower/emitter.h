@@ -25,7 +25,7 @@ struct Place {
   enum class Kind : uint8_t {
     Value,       ///< `inst` itself.
     Pointer,     ///< `inst` points at it.
-    Descriptor,  ///< The resource `variable`, at `indices`.
+    Descriptor,  ///< The resource `variable`, or else the array that `inst` points at, at `indices`.
     Split,       ///< The parts of `variable`.
     Swizzle,     ///< `components` of `base`.
     Row,         ///< Row `inst` of the transposed matrix `base`.
@@ -70,6 +70,7 @@ struct Unit {
   std::map<const Inst*, std::string> constantNames;
   std::map<const Inst*, Inst*> tables;  ///< Constants that are indexed at run time, and their globals.
   std::map<const Variable*, Inst*> globals;
+  std::map<const Variable*, Inst*> pendingFlags;  ///< True until a static in a function has been initialised.
   std::map<const Variable*, ResourceGlobals> resources;
   /// A function is made once for each list of parameter types, since a reference's type names its memory.
   std::map<std::pair<const Function*, std::vector<const ir::Type*>>, ir::Function*> functions;
@@ -144,7 +145,7 @@ void initialiseStatic(Emitter& e, const Variable& variable);
 /// Gives a static its first value again, if anything writes to it.
 void resetStatic(Emitter& e, const Variable& variable);
 Inst* constantTable(Emitter& e, Inst* constant);
-/// A pointer to the image, or to the buffer's struct, that a place names.
+/// A pointer to a buffer's struct, or to an image or sampler that is a global.
 Inst* resourcePointer(Emitter& e, const Place& resource);
 Inst* companionPointer(Emitter& e, const Place& resource);
 Inst* loadDescriptor(Emitter& e, const Place& place);
@@ -183,10 +184,10 @@ struct IntrinsicCall {
   Inst* value(size_t index) const { return operands[index].inst; }
   Inst* optional(size_t index) const { return index < operands.size() ? value(index) : nullptr; }
 };
-Inst* lowerIntrinsic(Emitter& e, const Expr& expr);             // intrinsics.cpp
-Inst* lowerByComponent(Emitter& e, const IntrinsicCall& call);  // component_functions.cpp
-Inst* lowerOnWhole(Emitter& e, const IntrinsicCall& call);      // vector_functions.cpp
-Inst* lowerWave(Emitter& e, const IntrinsicCall& call);         // waves.cpp
+Inst* lowerIntrinsic(Emitter& e, const Expr& expr);              // intrinsics.cpp
+Inst* lowerByComponent(Emitter& e, const IntrinsicCall& call);   // component_functions.cpp
+Inst* lowerOnWhole(Emitter& e, const IntrinsicCall& call);       // vector_functions.cpp
+Inst* lowerWave(Emitter& e, const IntrinsicCall& call);          // waves.cpp
 Inst* lowerBufferMethod(Emitter& e, const IntrinsicCall& call);  // buffers.cpp
 Place wordPlace(Emitter& e, const Expr& word);
 Inst* lowerImageMethod(Emitter& e, const IntrinsicCall& call);  // images.cpp

@@ -16,15 +16,20 @@ Annotated describeResult(const Function& function) {
 ir::TessModes tessellationModes(const AttributeSet& attributes) {
   ir::TessModes modes;
   const std::string& domain = attributes.find(AttributeKind::Domain)->text();
-  modes.domain = domain == "tri" ? ir::TessDomain::Triangles : domain == "quad" ? ir::TessDomain::Quads : ir::TessDomain::Isolines;
+  modes.domain = domain == "tri"    ? ir::TessDomain::Triangles
+                 : domain == "quad" ? ir::TessDomain::Quads
+                                    : ir::TessDomain::Isolines;
   const Attribute* points = attributes.find(AttributeKind::OutputControlPoints);
   if (points == nullptr) return modes;
   modes.outputPoints = points->integer();
   const std::string& spacing = attributes.find(AttributeKind::Partitioning)->text();
-  modes.spacing = spacing == "integer" ? ir::TessSpacing::Equal : spacing == "fractional_even" ? ir::TessSpacing::FractionalEven : ir::TessSpacing::FractionalOdd;
+  modes.spacing = spacing == "integer"           ? ir::TessSpacing::Equal
+                  : spacing == "fractional_even" ? ir::TessSpacing::FractionalEven
+                                                 : ir::TessSpacing::FractionalOdd;
   const std::string& topology = attributes.find(AttributeKind::OutputTopology)->text();
   modes.pointMode = topology == "point";
-  if (topology.starts_with("triangle")) modes.winding = topology == "triangle_cw" ? ir::TessWinding::Clockwise : ir::TessWinding::CounterClockwise;
+  if (topology.starts_with("triangle"))
+    modes.winding = topology == "triangle_cw" ? ir::TessWinding::Clockwise : ir::TessWinding::CounterClockwise;
   return modes;
 }
 
@@ -70,21 +75,26 @@ class EntryBuilder {
 
   void checkPatch(const Function& function, const Variable& patch) {
     const bool isInput = patch.type->patch == Patch::Input;
-    const bool isAllowed = isInput ? entry_.stage == Stage::TessControl : entry_.stage == Stage::TessEvaluation || isPatchFunction(function);
+    const bool isAllowed = isInput ? entry_.stage == Stage::TessControl
+                                   : entry_.stage == Stage::TessEvaluation || isPatchFunction(function);
     if (!isAllowed || patch.isOut) fail(patch.position, "this function cannot take an '{}'", spell(patch.type));
     if (inputPoints_ == 0 && !readsOutputs(patch)) inputPoints_ = patch.type->count;
     const uint32_t expected = readsOutputs(patch) ? lowered_.tessellation.outputPoints.value_or(0) : inputPoints_;
-    if (patch.type->count != expected) fail(patch.position, "this patch must have {} control points, as the entry point's does", expected);
+    if (patch.type->count != expected)
+      fail(patch.position, "this patch must have {} control points, as the entry point's does", expected);
   }
 
   void declare(const Function& function) {
     for (const Variable* parameter : function.parameters) {
       if (parameter->type->patch != Patch::None) checkPatch(function, *parameter);
-      if (parameter->isOut && entry_.stage == Stage::Compute) fail(parameter->position, "a compute shader has no outputs");
-      if (isPatchFunction(function) && parameter->semantic && toLower(parameter->semantic->text) == "sv_outputcontrolpointid") {
+      if (parameter->isOut && entry_.stage == Stage::Compute)
+        fail(parameter->position, "a compute shader has no outputs");
+      if (isPatchFunction(function) && parameter->semantic &&
+          toLower(parameter->semantic->text) == "sv_outputcontrolpointid") {
         fail(parameter->position, "a patch-constant function runs once for a patch, so it has no control point id");
       }
-      if (parameter->isIn && !readsOutputs(*parameter)) inputs_.declare(describe(*parameter), inputFrequency(*parameter));
+      if (parameter->isIn && !readsOutputs(*parameter))
+        inputs_.declare(describe(*parameter), inputFrequency(*parameter));
       if (parameter->isOut) outputs_.declare(describe(*parameter), outputFrequency(function));
     }
     if (!function.returnType->is(TypeKind::Void)) outputs_.declare(describeResult(function), outputFrequency(function));
@@ -95,10 +105,12 @@ class EntryBuilder {
   }
 
   Inst* read(const Variable& parameter) {
-    if (parameter.type->patch == Patch::None) return inputs_.read(describe(parameter), inputFrequency(parameter), nullptr);
+    if (parameter.type->patch == Patch::None)
+      return inputs_.read(describe(parameter), inputFrequency(parameter), nullptr);
     Interface& source = readsOutputs(parameter) ? outputs_ : inputs_;
     ir::Operands points;
-    for (uint32_t i = 0; i < parameter.type->count; ++i) points.push_back(source.read(describe(parameter), inputFrequency(parameter), e_.b.u32(i)));
+    for (uint32_t i = 0; i < parameter.type->count; ++i)
+      points.push_back(source.read(describe(parameter), inputFrequency(parameter), e_.b.u32(i)));
     return e_.b.construct(irType(e_.unit, parameter.type), std::move(points));
   }
 
@@ -118,13 +130,15 @@ class EntryBuilder {
     ir::Operands arguments;
     for (const Variable* parameter : function.parameters) {
       Inst* value = parameter->isIn ? read(*parameter) : nullptr;
-      arguments.push_back(parameter->isOut ? e_.b.var(irType(e_.unit, parameter->type), parameter->name, value) : value);
+      arguments.push_back(parameter->isOut ? e_.b.var(irType(e_.unit, parameter->type), parameter->name, value)
+                                           : value);
     }
     Inst* result = emitCall(e_, function, arguments);
     const Frequency frequency = outputFrequency(function);
     Inst* point = frequency.points != 0 ? e_.b.builtin(ir::Builtin::InvocationId) : nullptr;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      if (function.parameters[i]->isOut) outputs_.write(describe(*function.parameters[i]), frequency, point, e_.b.load(arguments[i]));
+      if (function.parameters[i]->isOut)
+        outputs_.write(describe(*function.parameters[i]), frequency, point, e_.b.load(arguments[i]));
     }
     if (!function.returnType->is(TypeKind::Void)) outputs_.write(describeResult(function), frequency, point, result);
   }
@@ -134,8 +148,14 @@ class EntryBuilder {
     const bool isLine = lowered_.tessellation.domain == ir::TessDomain::Isolines;
     const uint32_t outer = isQuad ? 4 : isLine ? 2 : 3;
     const uint32_t inner = isQuad ? 2 : isLine ? 0 : 1;
-    if (outputs_.floatsIn(ir::Builtin::TessLevelOuter) == outer && outputs_.floatsIn(ir::Builtin::TessLevelInner) == inner) return;
-    fail(function.position, "for this domain '{}' must give {} values of SV_TessFactor and {} of SV_InsideTessFactor", function.name, outer, inner);
+    const uint32_t givenOuter = outputs_.floatsIn(ir::Builtin::TessLevelOuter);
+    const uint32_t givenInner = outputs_.floatsIn(ir::Builtin::TessLevelInner);
+    const std::string rule =
+        fmt::format("this domain takes {} values of SV_TessFactor and {} of SV_InsideTessFactor", outer, inner);
+    if (givenOuter < outer || givenInner < inner)
+      fail(function.position, "{}, but '{}' gives fewer", rule, function.name);
+    if (givenOuter > outer || givenInner > inner)
+      e_.unit.reporter.warning(function.position, rule + "; the others are ignored");
   }
 
   /// It runs once, after all the control points are written.
@@ -162,8 +182,9 @@ class EntryBuilder {
 
 void lowerEntryPoint(Unit& unit, const EntryPoint& entry) {
   const Function& function = *entry.function;
-  ir::EntryPoint lowered{function.name, entry.stage,
-                         unit.module.addFunction(function.name, unit.module.types.voidType(), function.position.location)};
+  ir::EntryPoint lowered{
+      function.name, entry.stage,
+      unit.module.addFunction(function.name, unit.module.types.voidType(), function.position.location)};
   EntryBuilder(unit, entry, lowered).build();
   unit.module.entryPoints.push_back(std::move(lowered));
 }

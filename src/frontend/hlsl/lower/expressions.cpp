@@ -30,7 +30,8 @@ Inst* applyOperator(Emitter& e, Operator op, const Type* shape, const Place& lef
 /// Arithmetic in the IR takes a scalar beside a vector, which reads better than the vector of copies.
 Place lowerOperand(Emitter& e, const Expr& operand, bool mayBeScalar) {
   const bool isSpread = operand.is(ExprKind::Convert) && operand.operands[0]->type->isSingleNumber();
-  if (!mayBeScalar || !isSpread || operand.type->scalar == Scalar::Bool) return valuePlace(operand.type, lowerValue(e, operand));
+  if (!mayBeScalar || !isSpread || operand.type->scalar == Scalar::Bool)
+    return valuePlace(operand.type, lowerValue(e, operand));
   const Type* scalar = e.types().scalar(operand.type->scalar);
   return valuePlace(scalar, convert(e, lowerValue(e, *operand.operands[0]), operand.operands[0]->type, scalar));
 }
@@ -55,6 +56,7 @@ Inst* lowerUnary(Emitter& e, const Expr& expr) {
 /// True if it is small, and evaluating it when the source would not can do no harm.
 bool isHarmless(const Expr& expr, int& budget) {
   if (expr.isConstant && expr.kind <= ExprKind::Variable) return true;
+  if (expr.is(ExprKind::Contents)) return expr.operands[0]->is(ExprKind::Variable);
   if (--budget < 0 || expr.type->holdsResources || expr.kind > ExprKind::Intrinsic) return false;
   if (expr.is(ExprKind::Variable)) return expr.variable->storage != Storage::GroupShared;
   if (expr.is(ExprKind::Index) && !expr.operands[1]->isConstant) return false;

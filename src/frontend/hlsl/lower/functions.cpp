@@ -22,10 +22,14 @@ class CallBuilder {
       const Expr& argument = *call.operands[next++];
       if (parameter->isOut) {
         passReference(lowerPlace(e_, argument), *parameter);
+      } else if (parameter->type->isUnbounded()) {
+        arguments_.push_back(resourcePointer(e_, lowerPlace(e_, argument)));
       } else {
         arguments_.push_back(lowerValue(e_, argument));
       }
     }
+    // The other arguments may have changed it.
+    if (copiedObject_) arguments_.front() = load(e_, *copiedObject_);
     Inst* result = emitCall(e_, callee, arguments_);
     for (const auto& [target, copy] : copies_) storeConverted(e_, target, load(e_, copy), copy.type);
     return result;
@@ -44,19 +48,22 @@ class CallBuilder {
     // Others may change a global while the method runs.
     const bool isStable = !inMemory || object.isReadOnly || object.inst->type->space == ir::Space::Function;
     if (!inMemory || (isStable && self.type->leaves <= kLargestCopiedObject)) {
-      arguments_.push_back(load(e_, object));
+      copiedObject_ = object;
+      arguments_.emplace_back();
     } else {
       passPointer(object.inst);
     }
   }
 
   void passReference(const Place& argument, const Variable& parameter) {
-    const bool fits = argument.is(Place::Kind::Pointer) && argument.inst->pointee() == irType(e_.unit, parameter.type) &&
+    const bool fits = argument.is(Place::Kind::Pointer) &&
+                      argument.inst->pointee() == irType(e_.unit, parameter.type) &&
                       !isStoredTransposed(argument.type, argument.order);
     if (fits && isShared(argument) && (parameter.isAtomicTarget || parameter.type->is(TypeKind::Array))) {
       return passPointer(argument.inst);
     }
-    const bool isWholeLocal = fits && argument.inst->type->space == ir::Space::Function && !argument.inst->is(Op::Access);
+    const bool isWholeLocal =
+        fits && argument.inst->type->space == ir::Space::Function && !argument.inst->is(Op::Access);
     if (isWholeLocal && std::ranges::find(roots_, argument.inst) == roots_.end()) return passPointer(argument.inst);
     passCopy(argument, parameter.type, parameter.isIn, true);
   }
@@ -74,6 +81,7 @@ class CallBuilder {
 
   Emitter& e_;
   ir::Operands arguments_;
+  std::optional<Place> copiedObject_;
   std::vector<const Inst*> roots_;
   std::vector<std::pair<Place, Place>> copies_;
 };
@@ -86,7 +94,8 @@ std::vector<const Variable*> allParameters(const Function& function) {
 
 ir::Function* declareFunction(Unit& unit, const Function& function, const std::vector<const ir::Type*>& types) {
   const std::string name = function.owner != nullptr ? function.owner->name + "." + function.name : function.name;
-  ir::Function* lowered = unit.module.addFunction(identifierFor(name), irType(unit, function.returnType), function.position.location);
+  ir::Function* lowered =
+      unit.module.addFunction(identifierFor(name), irType(unit, function.returnType), function.position.location);
   const std::vector<const Variable*> parameters = allParameters(function);
   for (size_t i = 0; i < types.size(); ++i) {
     unit.module.addParameter(lowered, parameters[i]->name, types[i])->location = parameters[i]->position.location;
@@ -104,13 +113,16 @@ void lowerBody(Unit& unit, const Function& function, ir::Function& lowered) {
     if (parameter.isPrecise) unit.precise.push_back(value);
     if (parameter.isOut || (&parameter == function.self && value->type->is(ir::TypeKind::Pointer))) {
       e.locals[&parameter] = pointerPlace(parameter.type, value);
+    } else if (parameter.type->isUnbounded()) {
+      e.locals[&parameter] = {Place::Kind::Descriptor, parameter.type, value};
     } else {
       bindParameter(e, parameter, value);
     }
   }
   lowerStatement(e, *function.body);
   if (function.returnType->is(TypeKind::Void) || !ir::fallsThrough(lowered.body)) return;
-  unit.reporter.warning(function.position, fmt::format("'{}' can end without returning a value; it then returns zero", function.name));
+  unit.reporter.warning(function.position,
+                        fmt::format("'{}' can end without returning a value; it then returns zero", function.name));
   e.b.ret(convert(e, e.b.u32(0), unit.types.scalar(Scalar::Uint), function.returnType));
 }
 
@@ -137,7 +149,8 @@ void bindParameter(Emitter& e, const Variable& parameter, Inst* value) {
 }
 
 void lowerQueuedFunctions(Unit& unit) {
-  for (; !unit.queue.empty(); unit.queue.pop_front()) lowerBody(unit, *unit.queue.front().first, *unit.queue.front().second);
+  for (; !unit.queue.empty(); unit.queue.pop_front())
+    lowerBody(unit, *unit.queue.front().first, *unit.queue.front().second);
 }
 
 }  // namespace shadeport::hlsl::lower

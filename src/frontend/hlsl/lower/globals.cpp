@@ -54,15 +54,18 @@ Inst* addResource(Unit& unit, const Variable& variable) {
   } else if (!resource.isSampler()) {
     pointee = imageType(unit, type, imageFormat(variable));
   }
-  return unit.module.addGlobal(variable.name, space, withArraysOf(unit, variable.type, pointee), std::move(info), variable.position.location);
+  return unit.module.addGlobal(variable.name, space, withArraysOf(unit, variable.type, pointee), std::move(info),
+                               variable.position.location);
 }
 
 Inst* addCompanion(Unit& unit, const Variable& variable) {
   const Type* type = variable.type->withoutArrays();
   const bool isView = type->is(ResourceFamily::Bytes);
-  ir::GlobalInfo info{.layout = isView ? runtimeArrayLayout({.size = 8}) : ir::Layout{.children = {{}}}, .coherent = variable.isCoherent};
+  ir::GlobalInfo info{.layout = isView ? runtimeArrayLayout({.size = 8}) : ir::Layout{.children = {{}}},
+                      .coherent = variable.isCoherent};
   return unit.module.addGlobal(variable.name + (isView ? "_wide" : "_counter"), ir::Space::Storage,
-                               withArraysOf(unit, variable.type, companionBlockType(unit, type)), std::move(info), variable.position.location);
+                               withArraysOf(unit, variable.type, companionBlockType(unit, type)), std::move(info),
+                               variable.position.location);
 }
 
 Inst* accessDescriptor(Emitter& e, Inst* global, const Place& place) {
@@ -95,7 +98,8 @@ Inst* addSpecConstant(Unit& unit, const Variable& variable) {
 Inst* addVariable(Unit& unit, const Variable& variable) {
   const bool isShared = variable.storage == Storage::GroupShared;
   const ir::Type* type = irType(unit, variable.type);
-  Inst* global = unit.module.addGlobal(variable.name, isShared ? ir::Space::Workgroup : ir::Space::Private, type, {}, variable.position.location);
+  Inst* global = unit.module.addGlobal(variable.name, isShared ? ir::Space::Workgroup : ir::Space::Private, type, {},
+                                       variable.position.location);
   Inst* start = foldedInitialiser(unit, variable);
   if (!isShared && variable.initialiser == nullptr && !variable.type->holdsResources) start = unit.module.zero(type);
   if (start != nullptr) global->operands = {start};
@@ -105,7 +109,8 @@ Inst* addVariable(Unit& unit, const Variable& variable) {
 
 Inst* globalOf(Unit& unit, const Variable& variable) {
   Inst*& global = unit.globals[&variable];
-  if (global == nullptr) global = variable.storage == Storage::SpecConstant ? addSpecConstant(unit, variable) : addVariable(unit, variable);
+  if (global == nullptr)
+    global = variable.storage == Storage::SpecConstant ? addSpecConstant(unit, variable) : addVariable(unit, variable);
   return global;
 }
 
@@ -123,9 +128,14 @@ Place variablePlace(Emitter& e, const Variable& variable) {
     case Storage::Resource: return {.kind = Place::Kind::Descriptor, .type = variable.type, .variable = &variable};
     case Storage::Split: return {.kind = Place::Kind::Split, .type = variable.type, .variable = &variable};
     case Storage::Constant: {
-      const Expr block{.kind = ExprKind::Variable, .type = variable.block->type, .position = e.position(), .variable = variable.block};
-      const Expr contents{.kind = ExprKind::Contents, .type = block.type->element, .position = block.position, .operands = {&block}};
-      return lowerPlace(e, {.kind = ExprKind::Member, .index = variable.field, .position = block.position, .operands = {&contents}});
+      const Expr block{.kind = ExprKind::Variable,
+                       .type = variable.block->type,
+                       .position = e.position(),
+                       .variable = variable.block};
+      const Expr contents{
+          .kind = ExprKind::Contents, .type = block.type->element, .position = block.position, .operands = {&block}};
+      return lowerPlace(
+          e, {.kind = ExprKind::Member, .index = variable.field, .position = block.position, .operands = {&contents}});
     }
     default: {
       Place place = pointerPlace(variable.type, globalOf(e.unit, variable));
@@ -142,7 +152,9 @@ void initialiseStatic(Emitter& e, const Variable& variable) {
   const auto here = e.at(variable.position);
   ir::Body* body = &e.b.body();
   if (variable.isInFunction) {
-    Inst* pending = e.unit.module.addGlobal(variable.name + "_pending", ir::Space::Private, e.irTypes().boolean());
+    Inst*& pending = e.unit.pendingFlags[&variable];
+    if (pending == nullptr)
+      pending = e.unit.module.addGlobal(variable.name + "_pending", ir::Space::Private, e.irTypes().boolean());
     pending->operands = {e.b.boolean(true)};
     body = &e.b.ifElse(e.b.load(pending))->bodies[0];
     e.b.in(*body).store(pending, e.b.boolean(false));
@@ -162,24 +174,27 @@ Inst* constantTable(Emitter& e, Inst* constant) {
   Inst*& table = e.unit.tables[constant];
   if (table != nullptr) return table;
   const auto name = e.unit.constantNames.find(constant);
-  table = e.unit.module.addGlobal(name != e.unit.constantNames.end() ? name->second : "table", ir::Space::Constant, constant->type, {}, e.b.location);
+  table = e.unit.module.addGlobal(name != e.unit.constantNames.end() ? name->second : "table", ir::Space::Constant,
+                                  constant->type, {}, e.b.location);
   table->operands = {constant};
   return table;
 }
 
 Inst* resourcePointer(Emitter& e, const Place& resource) {
   if (resource.is(Place::Kind::Descriptor)) {
+    if (resource.variable == nullptr) return accessDescriptor(e, resource.inst, resource);
     Inst*& global = e.unit.resources[resource.variable].main;
     if (global == nullptr) global = addResource(e.unit, *resource.variable);
     return accessDescriptor(e, global, resource);
   }
   Inst* handle = load(e, resource);
-  if (!resource.type->resource->isBuffer()) return e.b.var(handle->type, "", handle);
   return resource.type->hasCompanion ? e.b.extract(handle, 0) : handle;
 }
 
 Inst* companionPointer(Emitter& e, const Place& resource) {
   if (!resource.is(Place::Kind::Descriptor)) return e.b.extract(load(e, resource), 1);
+  if (resource.variable == nullptr)
+    fail(e.position(), "a parameter that is an array with no bound has no counters or 64-bit atomics");
   Inst*& global = e.unit.resources[resource.variable].companion;
   if (global == nullptr) global = addCompanion(e.unit, *resource.variable);
   return accessDescriptor(e, global, resource);

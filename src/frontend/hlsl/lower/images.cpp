@@ -28,7 +28,8 @@ Inst* narrow(Emitter& e, Inst* texel, const Type* type) {
 }
 
 /// Adds a level or a sample where the image has them.
-Inst* accessTexel(Emitter& e, Op op, const ir::Type* type, const ResourceInfo& image, ir::Operands operands, Inst* levelOrSample) {
+Inst* accessTexel(Emitter& e, Op op, const ir::Type* type, const ResourceInfo& image, ir::Operands operands,
+                  Inst* levelOrSample) {
   const uint32_t extra = image.hasMips() ? ir::kImageLod : image.multisampled ? ir::kImageSample : ir::ImageOperands{};
   if (extra != 0) operands.push_back(levelOrSample != nullptr ? levelOrSample : e.b.i32(0));
   return e.b.emit(op, type, std::move(operands), {extra});
@@ -36,8 +37,10 @@ Inst* accessTexel(Emitter& e, Op op, const ir::Type* type, const ResourceInfo& i
 
 Inst* fetch(Emitter& e, const Place& image, Inst* coordinates, Inst* levelOrSample) {
   Inst* handle = loadImage(e, image);
-  return narrow(e, accessTexel(e, Op::ImageLoad, texelType(e, handle), *image.type->resource, {handle, coordinates}, levelOrSample),
-                image.type->element);
+  return narrow(
+      e,
+      accessTexel(e, Op::ImageLoad, texelType(e, handle), *image.type->resource, {handle, coordinates}, levelOrSample),
+      image.type->element);
 }
 
 Inst* lowerLoad(Emitter& e, const IntrinsicCall& call) {
@@ -60,20 +63,22 @@ Inst* lowerSize(Emitter& e, const IntrinsicCall& call) {
   size_t next = call.expr.index;
   const auto give = [&](Inst* value) { storeConverted(e, call.operands[next++], value, call.expr.workType); };
   for (uint32_t i = 0; i < image.extents(); ++i) give(e.b.extract(size, i));
-  if (takesLevel || image.multisampled) give(e.b.emit(takesLevel ? Op::ImageLevels : Op::ImageSamples, number, {operands[0]}));
+  if (takesLevel || image.multisampled)
+    give(e.b.emit(takesLevel ? Op::ImageLevels : Op::ImageSamples, number, {operands[0]}));
   return nullptr;
 }
 
 /// Direct3D's standard patterns in sixteenths of a pixel. Those for n samples start at index n.
 Inst* lowerSamplePosition(Emitter& e, const IntrinsicCall& call) {
   static constexpr int8_t kPositions[32][2] = {
-      {0, 0},  {0, 0},   {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2}, {2, 6},   {1, -3}, {-1, 3},  {5, 1},
+      {0, 0},   {0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1},
       {-3, -5}, {-5, 5}, {-7, -1}, {3, 7},   {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5},
-      {5, 3},  {3, -5},  {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0}, {7, -4},  {6, 7},  {-7, -8}};
+      {5, 3},   {3, -5}, {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8}};
   ir::Builder& b = e.b;
   const ir::Type* pair = irType(e.unit, call.expr.type);
   ir::Operands positions;
-  for (const auto& [x, y] : kPositions) positions.push_back(b.construct(pair, {b.number(pair->element, x / 16.0), b.number(pair->element, y / 16.0)}));
+  for (const auto& [x, y] : kPositions)
+    positions.push_back(b.construct(pair, {b.number(pair->element, x / 16.0), b.number(pair->element, y / 16.0)}));
   Inst* table = constantTable(e, b.construct(b.types().array(pair, 32), std::move(positions)));
   Inst* count = b.emit(Op::ImageSamples, b.types().u32(), {loadImage(e, call.operands[0])});
   Inst* sample = b.convert(count->type, call.value(1));
@@ -87,14 +92,16 @@ class Sampling {
  public:
   Sampling(Emitter& e, const IntrinsicCall& call) : e_(e), call_(call), image_(*call.operands[0].type->resource) {
     Inst* handle = load(e, call.operands[0]);
-    if (!image_.combined) handle = e.b.emit(Op::CombineSampler, e.irTypes().sampledImage(handle->type), {handle, take()});
+    if (!image_.combined)
+      handle = e.b.emit(Op::CombineSampler, e.irTypes().sampledImage(handle->type), {handle, take()});
     operands_ = {handle, take()};
   }
 
   Inst* lower() {
     const Intrinsic id = call_.id;
     if (id == Lod || id == UnclampedLod) {
-      return e_.b.extract(e_.b.emit(Op::ImageQueryLod, e_.irTypes().vector(e_.irTypes().f32(), 2), operands_), id == Lod ? 0 : 1);
+      return e_.b.extract(e_.b.emit(Op::ImageQueryLod, e_.irTypes().vector(e_.irTypes().f32(), 2), operands_),
+                          id == Lod ? 0 : 1);
     }
     const bool compares = id == GatherCmp || (id >= SampleCmp && id <= SampleCmpGrad);
     if (compares) add(ir::kImageCompare, take());
@@ -126,7 +133,8 @@ class Sampling {
     const Override operands(operands_, operands_);
     const Override present(present_, present_);
     addOffset(take());
-    const uint32_t channel = call_.id == GatherCmp ? 0 : static_cast<uint32_t>(call_.id) - static_cast<uint32_t>(GatherRed);
+    const uint32_t channel =
+        call_.id == GatherCmp ? 0 : static_cast<uint32_t>(call_.id) - static_cast<uint32_t>(GatherRed);
     return e_.b.emit(Op::ImageGather, texelType(e_, operands_[0]), operands_, {present_, channel});
   }
 

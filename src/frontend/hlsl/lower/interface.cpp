@@ -42,12 +42,17 @@ constexpr SystemValue kSystemValues[] = {
     {"sv_viewportarrayindex", Builtin::ViewportIndex, kDomainOut},
 };
 
-constexpr Builtin kBuiltinArrays[] = {Builtin::TessLevelOuter, Builtin::TessLevelInner, Builtin::ClipDistance, Builtin::CullDistance};
+constexpr Builtin kBuiltinArrays[] = {Builtin::TessLevelOuter, Builtin::TessLevelInner, Builtin::ClipDistance,
+                                      Builtin::CullDistance};
 
-bool isArrayOfFloats(std::optional<Builtin> builtin) { return std::ranges::find(kBuiltinArrays, builtin) != std::end(kBuiltinArrays); }
+bool isArrayOfFloats(std::optional<Builtin> builtin) {
+  return std::ranges::find(kBuiltinArrays, builtin) != std::end(kBuiltinArrays);
+}
 bool isComputed(std::optional<Builtin> builtin) { return builtin && *builtin <= Builtin::TessCoord; }
 
-uint32_t registersIn(const Type* type) { return type->is(TypeKind::Array) ? type->count * registersIn(type->element) : type->rows; }
+uint32_t registersIn(const Type* type) {
+  return type->is(TypeKind::Array) ? type->count * registersIn(type->element) : type->rows;
+}
 
 uint32_t locationsIn(const Type* type) {
   const Type* element = type->withoutArrays();
@@ -90,19 +95,22 @@ Inst* Interface::walk(const Annotated& value, Semantic* inherited, Inst* content
   }
   ir::Operands elements;
   for (uint32_t i = 0; i < value.type->count; ++i) {
-    elements.push_back(walk({value.type->element, value.name, value.position}, inherited, contents ? e_.b.extract(contents, i) : nullptr, visit));
+    elements.push_back(walk({value.type->element, value.name, value.position}, inherited,
+                            contents ? e_.b.extract(contents, i) : nullptr, visit));
   }
   return e_.b.construct(irType(e_.unit, value.type), std::move(elements));
 }
 
 Interface::Slot* Interface::find(const Semantic& semantic, Frequency frequency) {
   const auto found = std::ranges::find_if(slots_, [&](const Slot& slot) {
-    return slot.semantic.name == semantic.name && slot.semantic.index == semantic.index && (slot.frequency.points == 0) == (frequency.points == 0);
+    return slot.semantic.name == semantic.name && slot.semantic.index == semantic.index &&
+           (slot.frequency.points == 0) == (frequency.points == 0);
   });
   return found == slots_.end() ? nullptr : &*found;
 }
 
-std::optional<Builtin> Interface::builtinFor(const Annotated& value, const Semantic& semantic, Frequency frequency) const {
+std::optional<Builtin> Interface::builtinFor(const Annotated& value, const Semantic& semantic,
+                                             Frequency frequency) const {
   const Attribute* named = value.attributes != nullptr ? value.attributes->find(AttributeKind::Builtin) : nullptr;
   if (named != nullptr) {
     if (named->text() != "PointSize" || stage_ == Stage::Compute || frequency.isPerPatch) {
@@ -111,7 +119,8 @@ std::optional<Builtin> Interface::builtinFor(const Annotated& value, const Seman
     return Builtin::PointSize;
   }
   unsigned where = frequency.isPerPatch ? kPatchData : kDomainOut;
-  if (space_ == ir::Space::Input) where = stage_ == Stage::Compute ? kCompute : stage_ == Stage::TessControl ? kHullIn : kDomainIn | kPatchData;
+  if (space_ == ir::Space::Input)
+    where = stage_ == Stage::Compute ? kCompute : stage_ == Stage::TessControl ? kHullIn : kDomainIn | kPatchData;
   if (frequency.points != 0) where = kPoints;
   const bool takesVaryings = (where & (kCompute | kHullIn)) == 0;
   Suggestion suggestion(semantic.name);
@@ -121,8 +130,9 @@ std::optional<Builtin> Interface::builtinFor(const Annotated& value, const Seman
     if ((system.where & where) != 0) suggestion.consider(system.name);
   }
   if (takesVaryings && (!semantic.name.starts_with("sv_") || where == kPoints)) return std::nullopt;
-  fail(value.semantic != nullptr ? value.semantic->position : value.position, "this stage has no {} with the semantic '{}'{}",
-       space_ == ir::Space::Input ? "input" : "output", value.semantic != nullptr ? value.semantic->text : semantic.name, suggestion.text());
+  fail(value.semantic != nullptr ? value.semantic->position : value.position,
+       "this stage has no {} with the semantic '{}'{}", space_ == ir::Space::Input ? "input" : "output",
+       value.semantic != nullptr ? value.semantic->text : semantic.name, suggestion.text());
 }
 
 void Interface::declare(const Annotated& value, Frequency frequency) {
@@ -149,7 +159,8 @@ uint32_t Interface::floatsIn(Builtin builtin) const {
 const Type* Interface::storedAs(const Slot& slot) const {
   Types& types = e_.types();
   if (!slot.builtin) return withoutBools(types, slot.value.type);
-  if (isArrayOfFloats(slot.builtin)) return types.array(types.scalar(Scalar::Float), static_cast<uint32_t>(slot.value.type->leaves));
+  if (isArrayOfFloats(slot.builtin))
+    return types.array(types.scalar(Scalar::Float), static_cast<uint32_t>(slot.value.type->leaves));
   if (isComputed(slot.builtin)) {
     const ir::Type* type = ir::builtinType(e_.irTypes(), *slot.builtin);
     return types.scalarOrVector(type->holdsFloats() ? Scalar::Float : Scalar::Uint, type->width());
@@ -160,8 +171,9 @@ const Type* Interface::storedAs(const Slot& slot) const {
 
 Inst* Interface::addGlobal(const Slot& slot, const Type* type) {
   if (slot.frequency.points != 0) type = e_.types().array(type, slot.frequency.points);
-  return e_.unit.module.addGlobal((space_ == ir::Space::Input ? "in_" : "out_") + slot.value.name, space_, irType(e_.unit, type),
-                                  {.builtin = slot.builtin, .perPatch = slot.frequency.isPerPatch}, slot.value.position.location);
+  return e_.unit.module.addGlobal(
+      (space_ == ir::Space::Input ? "in_" : "out_") + slot.value.name, space_, irType(e_.unit, type),
+      {.builtin = slot.builtin, .perPatch = slot.frequency.isPerPatch}, slot.value.position.location);
 }
 
 void Interface::addBuiltinArray(Builtin builtin) {
@@ -171,8 +183,11 @@ void Interface::addBuiltinArray(Builtin builtin) {
   }
   if (parts.empty()) return;
   std::ranges::stable_sort(parts, {}, [](const Slot* slot) { return slot->semantic.index; });
-  const uint32_t size = builtin == Builtin::TessLevelOuter ? 4 : builtin == Builtin::TessLevelInner ? 2 : floatsIn(builtin);
-  if (floatsIn(builtin) > size) fail(parts.back()->value.position, "there are at most {} of these tessellation factors", size);
+  const uint32_t size = builtin == Builtin::TessLevelOuter   ? 4
+                        : builtin == Builtin::TessLevelInner ? 2
+                                                             : floatsIn(builtin);
+  if (floatsIn(builtin) > size)
+    fail(parts.back()->value.position, "there are at most {} of these tessellation factors", size);
   Inst* global = addGlobal(*parts.front(), e_.types().array(e_.types().scalar(Scalar::Float), size));
   uint32_t offset = 0;
   for (Slot* part : parts) {
@@ -188,15 +203,18 @@ void Interface::assignLocations() {
     if (!slot.builtin) varyings.push_back(&slot);
   }
   if ((stage_ == Stage::TessControl) == (space_ == ir::Space::Output)) {
-    std::ranges::stable_sort(varyings, {}, [](const Slot* slot) { return std::pair(slot->semantic.name, slot->semantic.index); });
+    std::ranges::stable_sort(varyings, {},
+                             [](const Slot* slot) { return std::pair(slot->semantic.name, slot->semantic.index); });
   }
-  std::stable_partition(varyings.begin(), varyings.end(), [](const Slot* slot) { return slot->semantic.location.has_value(); });
+  std::stable_partition(varyings.begin(), varyings.end(),
+                        [](const Slot* slot) { return slot->semantic.location.has_value(); });
   std::set<uint32_t> taken;
   for (Slot* slot : varyings) {
     const uint32_t count = locationsIn(slot->value.type);
     const auto isFree = [&](uint32_t start) { return taken.lower_bound(start) == taken.lower_bound(start + count); };
     uint32_t location = slot->semantic.location.value_or(0);
-    if (slot->semantic.location && !isFree(location)) fail(slot->value.position, "location {} is already in use", location);
+    if (slot->semantic.location && !isFree(location))
+      fail(slot->value.position, "location {} is already in use", location);
     while (!isFree(location)) ++location;
     for (uint32_t i = 0; i < count; ++i) taken.insert(location + i);
     slot->global->global->location = location;
@@ -208,7 +226,8 @@ void Interface::finish() {
     const Type* stored = storedAs(slot);
     const bool mustBeWhole = space_ == ir::Space::Output && slot.builtin;
     if (slot.value.type->leaves > stored->leaves || (mustBeWhole && slot.value.type->leaves != stored->leaves)) {
-      fail(slot.value.position, "'{}' is a '{}', but its semantic is a '{}'", slot.value.name, spell(slot.value.type), spell(stored));
+      fail(slot.value.position, "'{}' is a '{}', but its semantic is a '{}'", slot.value.name, spell(slot.value.type),
+           spell(stored));
     }
     if (!isComputed(slot.builtin) && !isArrayOfFloats(slot.builtin)) slot.global = addGlobal(slot, stored);
   }
@@ -222,12 +241,14 @@ Place Interface::placeOf(const Slot& slot, Inst* point) {
 
 Inst* Interface::readSlot(const Slot& slot, Inst* point, const Type* type) {
   const Type* stored = storedAs(slot);
-  if (type->leaves > stored->leaves) fail(slot.value.position, "'{}' is read elsewhere as the larger '{}'", slot.value.name, spell(type));
+  if (type->leaves > stored->leaves)
+    fail(slot.value.position, "'{}' is read elsewhere as the larger '{}'", slot.value.name, spell(type));
   if (slot.builtin && isComputed(slot.builtin)) return convert(e_, e_.b.builtin(*slot.builtin), stored, type);
   const Place place = placeOf(slot, point);
   if (!isArrayOfFloats(slot.builtin)) return convert(e_, load(e_, place), stored, type);
   std::vector<Place> floats;
-  for (uint32_t i = 0; i < type->leaves; ++i) floats.push_back(valuePlace(stored->element, load(e_, elementOf(e_, place, e_.b.u32(slot.offset + i)))));
+  for (uint32_t i = 0; i < type->leaves; ++i)
+    floats.push_back(valuePlace(stored->element, load(e_, elementOf(e_, place, e_.b.u32(slot.offset + i)))));
   return flatten(e_, floats, type);
 }
 

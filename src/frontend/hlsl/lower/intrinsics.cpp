@@ -21,7 +21,9 @@ Inst* lowerDirect(Emitter& e, const IntrinsicCall& call) {
 Inst* lowerSynchronisation(Emitter& e, Intrinsic id) {
   constexpr uint32_t kDevice = ir::kFenceBuffers | ir::kFenceImages;
   constexpr uint32_t kAll = kDevice | ir::kFenceWorkgroup;
-  const auto fence = [&](uint32_t fences, ir::Scope scope) { return e.b.op(Op::Fence, {}, {fences, static_cast<uint32_t>(scope)}); };
+  const auto fence = [&](uint32_t fences, ir::Scope scope) {
+    return e.b.op(Op::Fence, {}, {fences, static_cast<uint32_t>(scope)});
+  };
   switch (id) {
     case Intrinsic::GroupFence: return fence(ir::kFenceWorkgroup, ir::Scope::Workgroup);
     case Intrinsic::DeviceFence: return fence(kDevice, ir::Scope::Device);
@@ -36,14 +38,17 @@ Inst* lowerSynchronisation(Emitter& e, Intrinsic id) {
 
 Inst* atomicPointer(Emitter& e, const Place& target) {
   if (target.is(Place::Kind::Texel)) {
-    Inst* image = resourcePointer(e, *target.base);
+    // An image that was copied into a variable has no pointer until the writer has traced it to its global.
+    const bool isGlobal = target.base->is(Place::Kind::Descriptor);
+    Inst* image = isGlobal ? resourcePointer(e, *target.base) : load(e, *target.base);
+    const ir::Type* texel = (isGlobal ? image->pointee() : image->type)->element;
     ir::Operands operands = target.indices;
     operands.insert(operands.begin(), image);
     if (target.base->type->resource->multisampled && operands.size() == 2) operands.push_back(e.b.u32(0));
-    return e.b.emit(Op::ImageTexel, e.irTypes().pointer(ir::Space::Texel, image->pointee()->element), operands);
+    return e.b.emit(Op::ImageTexel, e.irTypes().pointer(ir::Space::Texel, texel), operands);
   }
-  const bool isShared = target.is(Place::Kind::Pointer) &&
-                        (target.inst->type->space == ir::Space::Workgroup || target.inst->type->space == ir::Space::Storage);
+  const bool isShared = target.is(Place::Kind::Pointer) && (target.inst->type->space == ir::Space::Workgroup ||
+                                                            target.inst->type->space == ir::Space::Storage);
   if (!isShared) fail(e.position(), "the target of an atomic operation must be groupshared or in a writable resource");
   return target.inst;
 }
@@ -58,7 +63,8 @@ Inst* lowerAtomic(Emitter& e, const IntrinsicCall& call) {
     operands.push_back(goesByBits ? e.b.bitcast(ir::TypeKind::Uint, call.value(i)) : call.value(i));
   }
   Inst* old = e.b.op(kOperations[static_cast<size_t>(call.id) - static_cast<size_t>(Intrinsic::AtomicAdd)], operands);
-  if (call.expr.workType != nullptr) storeConverted(e, call.operands.back(), e.b.bitcast(call.value(1)->type, old), call.expr.workType);
+  if (call.expr.workType != nullptr)
+    storeConverted(e, call.operands.back(), e.b.bitcast(call.value(1)->type, old), call.expr.workType);
   return nullptr;
 }
 

@@ -20,7 +20,8 @@ bool needsStrictFloats(ir::Function* entry) {
   const auto isStrict = [](const ir::Inst* inst) {
     return inst->has(ir::kPrecise) || inst->is(ir::Op::IsNan) || inst->is(ir::Op::IsInf);
   };
-  return std::ranges::any_of(ir::calleesFirst(entry), [&](const ir::Function* function) { return ir::anyInst(function->body, isStrict); });
+  return std::ranges::any_of(ir::calleesFirst(entry),
+                             [&](const ir::Function* function) { return ir::anyInst(function->body, isStrict); });
 }
 
 }  // namespace

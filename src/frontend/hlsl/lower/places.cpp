@@ -16,7 +16,9 @@ Place within(Emitter& e, const Place& outer, const Type* type, const ir::Operand
   return place;
 }
 
-bool isKnownIndex(const Inst* index, const Type* type) { return index->is(Op::Constant) && index->bits < indexCount(type); }
+bool isKnownIndex(const Inst* index, const Type* type) {
+  return index->is(Op::Constant) && index->bits < indexCount(type);
+}
 
 Place memberOf(Emitter& e, const Place& object, uint32_t index) {
   const Field& field = object.type->record->fields[index];
@@ -33,7 +35,8 @@ Place elementOfValue(Emitter& e, const Type* type, Inst* value, Inst* index) {
   const Type* element = e.types().elementOf(type);
   if (isKnownIndex(index, type)) return valuePlace(element, e.b.extract(value, static_cast<uint32_t>(index->bits)));
   if (type->is(TypeKind::Vector)) return valuePlace(element, e.b.op(Op::ExtractDynamic, {value, index}));
-  Place memory = pointerPlace(type, value->is(Op::Constant) ? constantTable(e, value) : e.b.var(value->type, "", value));
+  Place memory =
+      pointerPlace(type, value->is(Op::Constant) ? constantTable(e, value) : e.b.var(value->type, "", value));
   memory.isReadOnly = true;
   return elementOf(e, memory, index);
 }
@@ -121,7 +124,8 @@ void storeTexelSwizzle(Emitter& e, const Place& swizzle, Inst* value) {
 
 Place elementOf(Emitter& e, const Place& place, Inst* index) {
   const Type* element = e.types().elementOf(place.type);
-  const bool isTransposed = place.is(Kind::Pointer) && place.type->is(TypeKind::Matrix) && isStoredTransposed(place.type, place.order);
+  const bool isTransposed =
+      place.is(Kind::Pointer) && place.type->is(TypeKind::Matrix) && isStoredTransposed(place.type, place.order);
   if (isTransposed) return derived(Kind::Row, element, place, index);
   if (place.is(Kind::Row)) {
     const Place& matrix = *place.base;
@@ -190,13 +194,15 @@ void store(Emitter& e, const Place& place, Inst* value) {
       [[fallthrough]];
     case Kind::Row:
       // One store for each component, because other threads may be writing the others.
-      for (uint32_t i = 0; i < place.type->columns; ++i) store(e, elementOf(e, place, e.b.u32(i)), e.b.extract(value, i));
+      for (uint32_t i = 0; i < place.type->columns; ++i)
+        store(e, elementOf(e, place, e.b.u32(i)), e.b.extract(value, i));
       return;
     case Kind::Component: {
       Inst* whole = load(e, *place.base);
-      return store(e, *place.base, isKnownIndex(place.inst, place.base->type)
-                                       ? e.b.op(Op::Insert, {whole, value}, {static_cast<uint32_t>(place.inst->bits)})
-                                       : e.b.op(Op::InsertDynamic, {whole, value, place.inst}));
+      return store(e, *place.base,
+                   isKnownIndex(place.inst, place.base->type)
+                       ? e.b.op(Op::Insert, {whole, value}, {static_cast<uint32_t>(place.inst->bits)})
+                       : e.b.op(Op::InsertDynamic, {whole, value, place.inst}));
     }
     case Kind::BitField: e.b.store(place.inst, writeBitField(e, e.b.load(place.inst), *place.field, value)); return;
     case Kind::Texel: return storeTexel(e, place, value);

@@ -14,7 +14,8 @@ bool isOwnMemory(const Inst* value) {
 Sources findSources(const ir::Module& module) {
   Sources sources;
   ir::forEachInst(module, [&](Inst* inst) {
-    if (inst->is(Op::Store) && isOwnMemory(inst->operands[0])) sources[ir::rootOf(inst->operands[0])].push_back(inst->operands[1]);
+    if (inst->is(Op::Store) && isOwnMemory(inst->operands[0]))
+      sources[ir::rootOf(inst->operands[0])].push_back(inst->operands[1]);
     if (!inst->is(Op::Call)) return;
     for (size_t i = 0; i < inst->operands.size(); ++i) {
       Inst* parameter = inst->callee->parameters[i];

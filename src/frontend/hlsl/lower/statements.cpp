@@ -67,7 +67,8 @@ void lowerLoop(Emitter& e, const Stmt& stmt) {
   if (stmt.kind == StmtKind::For && stmt.value != nullptr) leaveUnless(e, *stmt.value, loop);
   lowerStatement(e, *stmt.body);
   if (stmt.kind == StmtKind::Do) {
-    const bool hasContinue = ir::anyInst(loop->bodies[0], [&](const Inst* inst) { return inst->is(Op::Continue) && inst->target == loop; });
+    const bool hasContinue =
+        ir::anyInst(loop->bodies[0], [&](const Inst* inst) { return inst->is(Op::Continue) && inst->target == loop; });
     const auto atTest = e.inside(loop->bodies[hasContinue ? 1 : 0]);
     if (!e.b.ended()) leaveUnless(e, *stmt.value, loop);
   } else if (stmt.step != nullptr) {
@@ -88,7 +89,8 @@ void addCases(Inst* construct, std::vector<Section> sections) {
   ir::Body fallback;
   const uint64_t mask = ~uint64_t{0} >> (64 - construct->operands[0]->type->bits);
   for (Section& section : sections) {
-    if (!section.body.empty() && section.body.back()->is(Op::Break) && section.body.back()->target == construct) section.body.pop_back();
+    if (!section.body.empty() && section.body.back()->is(Op::Break) && section.body.back()->target == construct)
+      section.body.pop_back();
     if (section.source->isDefault) fallback = std::move(section.body);
     if (section.source->isDefault || section.source->labels.empty()) continue;
     std::vector<uint64_t>& labels = construct->labels.emplace_back();
@@ -111,17 +113,20 @@ void chainSections(Emitter& e, Inst* construct, std::vector<Section> sections) {
   const auto count = static_cast<uint32_t>(sections.size());
   Inst* first = e.b.var(e.irTypes().u32(), "first_case", e.b.u32(count));
   std::vector<Section> choices;
-  for (uint32_t i = 0; i < count; ++i) e.b.in(choices.emplace_back(Section{sections[i].source}).body).store(first, e.b.u32(i));
+  for (uint32_t i = 0; i < count; ++i)
+    e.b.in(choices.emplace_back(Section{sections[i].source}).body).store(first, e.b.u32(i));
   addCases(e.b.switchOn(selector, {}), std::move(choices));
   Inst* start = e.b.load(first);
-  for (uint32_t i = 0; i < count; ++i) e.b.ifElse(e.b.op(Op::Le, {start, e.b.u32(i)}))->bodies[0] = std::move(sections[i].body);
+  for (uint32_t i = 0; i < count; ++i)
+    e.b.ifElse(e.b.op(Op::Le, {start, e.b.u32(i)}))->bodies[0] = std::move(sections[i].body);
 }
 
 /// A variable that is declared between labels is in scope in the later sections too.
 void hoistDeclarations(Emitter& e, const Stmt& stmt) {
   for (size_t i = 0; i + 1 < stmt.statements.size(); ++i) {
     for (const Stmt* inner : stmt.statements[i]->statements) {
-      if (inner->kind == StmtKind::Declare && inner->variable->storage == Storage::Local) addLocal(e, *inner->variable, nullptr);
+      if (inner->kind == StmtKind::Declare && inner->variable->storage == Storage::Local)
+        addLocal(e, *inner->variable, nullptr);
     }
   }
 }

@@ -36,10 +36,12 @@ const ir::Type* resourceType(Unit& unit, const Type* type) {
   const ResourceInfo& resource = *type->resource;
   if (resource.isSampler()) return types.sampler();
   if (!resource.isBuffer()) return imageType(unit, type);
-  const ir::Type* buffer = types.pointer(resource.registerClass == 'b' ? ir::Space::Uniform : ir::Space::Storage, blockType(unit, type));
+  const ir::Type* buffer =
+      types.pointer(resource.registerClass == 'b' ? ir::Space::Uniform : ir::Space::Storage, blockType(unit, type));
   if (!type->hasCompanion) return buffer;
-  return types.structure(blockType(unit, type)->name + "_handle",
-                         {{"buffer", buffer}, {"companion", types.pointer(ir::Space::Storage, companionBlockType(unit, type))}});
+  return types.structure(
+      blockType(unit, type)->name + "_handle",
+      {{"buffer", buffer}, {"companion", types.pointer(ir::Space::Storage, companionBlockType(unit, type))}});
 }
 
 const ir::Type* runtimeArrayBlock(Unit& unit, std::string name, const ir::Type* element) {
@@ -60,12 +62,14 @@ const ir::Type* irType(Unit& unit, const Type* type) {
 
 bool isStoredTransposed(const Type* type, Order order) {
   const Type* element = type->withoutArrays();
-  return order == Order::ColumnMajor && element->is(TypeKind::Matrix) && !element->isNativeMatrix() && element->leaves > 1;
+  return order == Order::ColumnMajor && element->is(TypeKind::Matrix) && !element->isNativeMatrix() &&
+         element->leaves > 1;
 }
 
 const ir::Type* storedType(Unit& unit, const Type* type, Order order) {
-  if (!isStoredTransposed(type, order)) return irType(unit, type);
+  if (!isStoredTransposed(type, order) && order != Order::SeparateRows) return irType(unit, type);
   if (type->is(TypeKind::Array)) return unit.module.types.array(storedType(unit, type->element, order), type->count);
+  if (order == Order::SeparateRows) return unit.module.types.array(irType(unit, type)->element, type->rows);
   return irType(unit, unit.types.matrix(type->scalar, type->columns, type->rows));
 }
 
@@ -78,7 +82,8 @@ const ir::Type* blockType(Unit& unit, const Type* resource) {
 
 const ir::Type* companionBlockType(Unit& unit, const Type* resource) {
   ir::Types& types = unit.module.types;
-  if (resource->is(ResourceFamily::Bytes)) return runtimeArrayBlock(unit, "WideWords", types.number(ir::TypeKind::Uint, 64));
+  if (resource->is(ResourceFamily::Bytes))
+    return runtimeArrayBlock(unit, "WideWords", types.number(ir::TypeKind::Uint, 64));
   return types.structure("Counter", {{"count", types.u32()}});
 }
 
@@ -86,13 +91,15 @@ const ir::Type* imageType(Unit& unit, const Type* resource, std::string format) 
   const ResourceInfo& image = *resource->resource;
   const Scalar texel = resource->element->scalar;
   const bool isWide = info(texel).bits == 64;
-  const Scalar scalar = isFloat(texel) ? Scalar::Float : integerScalar(isWide ? 64 : 32, texel == Scalar::Bool || isUnsigned(texel));
+  const Scalar scalar =
+      isFloat(texel) ? Scalar::Float : integerScalar(isWide ? 64 : 32, texel == Scalar::Bool || isUnsigned(texel));
   // On Direct3D the view decides the format. Vulkan allows that too, except for atomics.
   if (format.empty() && resource->hasAtomics) {
     format = fmt::format("r{}{}", info(scalar).bits, isFloat(scalar) ? "f" : isUnsigned(scalar) ? "ui" : "i");
   }
   const ir::Type* type = unit.module.types.image(
-      scalarType(unit, scalar), {image.dimension, image.arrayed, image.multisampled, image.isWritable(), std::move(format)});
+      scalarType(unit, scalar),
+      {image.dimension, image.arrayed, image.multisampled, image.isWritable(), std::move(format)});
   return image.combined ? unit.module.types.sampledImage(type) : type;
 }
 

@@ -45,9 +45,11 @@ Inst* multiply(Emitter& e, const Place& left, const Place& right, const Type* re
   if (left.type->isNativeMatrix() == leftIsMatrix && right.type->isNativeMatrix() == rightIsMatrix) {
     return e.b.op(Op::MatrixProduct, {right.inst, left.inst});
   }
-  if (rightIsMatrix) return mapRows(e, result, {left}, [&](const ir::Operands& row) { return rowTimesMatrix(e, row[0], right); });
+  if (rightIsMatrix)
+    return mapRows(e, result, {left}, [&](const ir::Operands& row) { return rowTimesMatrix(e, row[0], right); });
   ir::Operands components;
-  for (uint32_t i = 0; i < left.type->rows; ++i) components.push_back(dot(e.b, rowOf(e, left.inst, left.type, i), right.inst));
+  for (uint32_t i = 0; i < left.type->rows; ++i)
+    components.push_back(dot(e.b, rowOf(e, left.inst, left.type, i), right.inst));
   return e.b.construct(irType(e.unit, result), std::move(components));
 }
 
@@ -56,7 +58,8 @@ Inst* lighting(ir::Builder& b, const ir::Type* type, Inst* diffuse, Inst* specul
   Inst* one = b.number(diffuse->type, 1);
   Inst* facesAway = b.op(Op::Lt, {diffuse, zero});
   Inst* isDark = b.bitOr(facesAway, b.op(Op::Lt, {specular, zero}));
-  return b.construct(type, {one, b.select(facesAway, zero, diffuse), b.select(isDark, zero, b.op(Op::Pow, {specular, power})), one});
+  return b.construct(
+      type, {one, b.select(facesAway, zero, diffuse), b.select(isDark, zero, b.op(Op::Pow, {specular, power})), one});
 }
 
 Inst* byteShifts(ir::Builder& b, std::initializer_list<uint32_t> shifts) {
@@ -96,7 +99,8 @@ Inst* maskedDifferences(ir::Builder& b, Inst* reference, Inst* source, Inst* sum
     }
     Inst* seen = unpackBytes(b, window, false);
     Inst* larger = b.op(Op::Max, {wanted, seen});
-    totals.push_back(combineComponents(b, Op::Add, b.select(counts, b.sub(larger, b.op(Op::Min, {wanted, seen})), zero)));
+    totals.push_back(
+        combineComponents(b, Op::Add, b.select(counts, b.sub(larger, b.op(Op::Min, {wanted, seen})), zero)));
   }
   return b.add(sums, b.construct(sums->type, std::move(totals)));
 }
@@ -105,14 +109,16 @@ Inst* addWithCarry(ir::Builder& b, Inst* x, Inst* y) {
   Inst* sum = b.add(x, y);
   Inst* overflowed = b.convert(x->type, b.op(Op::Lt, {sum, x}));
   ir::Operands carries;
-  for (uint32_t i = 0; i < x->type->width(); ++i) carries.push_back(i % 2 == 0 ? b.u32(0) : b.extract(overflowed, i - 1));
+  for (uint32_t i = 0; i < x->type->width(); ++i)
+    carries.push_back(i % 2 == 0 ? b.u32(0) : b.extract(overflowed, i - 1));
   return b.add(sum, b.construct(x->type, std::move(carries)));
 }
 
 Inst* dotAndAdd(ir::Builder& b, const IntrinsicCall& call) {
   Inst* sum = call.value(2);
   const auto widen = [&](Inst* packed) {
-    return call.id == Dot2Add ? b.convert(b.types().vector(sum->type, 2), packed) : unpackBytes(b, packed, sum->type->holdsSigned());
+    return call.id == Dot2Add ? b.convert(b.types().vector(sum->type, 2), packed)
+                              : unpackBytes(b, packed, sum->type->holdsSigned());
   };
   Inst* x = widen(call.value(0));
   return b.add(sum, dot(b, x, widen(call.value(1))));
@@ -132,9 +138,12 @@ Inst* lowerOnWhole(Emitter& e, const IntrinsicCall& call) {
     case Mul: return multiply(e, call.operands[0], call.operands[1], call.expr.type);
     case Transpose: return transpose(e, x, call.operands[0].type);
     case Determinant: return x->type->isScalar() ? x : b.op(Op::Determinant, {x});
-    case Dst: return b.construct(type, {b.number(type->element, 1), b.extract(b.mul(x, y), 1), b.extract(x, 2), b.extract(y, 3)});
+    case Dst:
+      return b.construct(type,
+                         {b.number(type->element, 1), b.extract(b.mul(x, y), 1), b.extract(x, 2), b.extract(y, 3)});
     case Lit: return lighting(b, type, x, y, call.value(2));
-    case ColorToBytes: return b.convert(type, b.mul(b.swizzle(x, {2, 1, 0, 3}), b.number(x->type->element, 255.001953)));
+    case ColorToBytes:
+      return b.convert(type, b.mul(b.swizzle(x, {2, 1, 0, 3}), b.number(x->type->element, 255.001953)));
     case Msad4: return maskedDifferences(b, x, y, call.value(2));
     case AddUint64: return addWithCarry(b, x, y);
     case Dot2Add:

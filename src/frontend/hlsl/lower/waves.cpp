@@ -8,7 +8,8 @@ using enum Intrinsic;
 /// One wave intrinsic. It works over the active lanes, or over those of them that a mask or a partition names.
 class WaveCall {
  public:
-  WaveCall(Emitter& e, const IntrinsicCall& call) : e_(e), b_(e.b), id_(call.id), type_(call.expr.type), operands_(call.operands) {
+  WaveCall(Emitter& e, const IntrinsicCall& call)
+      : e_(e), b_(e.b), id_(call.id), type_(call.expr.type), operands_(call.operands) {
     if (call.expr.intrinsic->takesMask()) {
       mask_ = operands_.front().inst;
       operands_.erase(operands_.begin());
@@ -53,7 +54,8 @@ class WaveCall {
   }
 
   Inst* isFirstLane() {
-    return mask_ != nullptr ? b_.op(Op::Eq, {firstLane(), b_.builtin(ir::Builtin::LaneIndex)}) : b_.op(Op::WaveElect, {});
+    return mask_ != nullptr ? b_.op(Op::Eq, {firstLane(), b_.builtin(ir::Builtin::LaneIndex)})
+                            : b_.op(Op::WaveElect, {});
   }
 
   Inst* match() {
@@ -87,14 +89,17 @@ class WaveCall {
     const uint32_t combiner = static_cast<uint32_t>(id_) - static_cast<uint32_t>(isPrefix ? WavePrefixSum : WaveSum);
     ir::Operands operands = {row};
     if (partition() != nullptr) operands.push_back(partition());
-    return b_.op(Op::WaveReduce, operands, {combiner, static_cast<uint32_t>(isPrefix ? ir::Scan::Exclusive : ir::Scan::Whole), 0});
+    return b_.op(Op::WaveReduce, operands,
+                 {combiner, static_cast<uint32_t>(isPrefix ? ir::Scan::Exclusive : ir::Scan::Whole), 0});
   }
 
   Inst* byRow() {
     return mapRows(e_, type_, operands_, [&](const ir::Operands& row) {
       switch (id_) {
-        case WaveAllEqual: return mapComponents(e_, row, [&](const ir::Operands& x) { return b_.op(Op::WaveAllEqual, x); });
-        case WaveReadLaneFirst: return mask_ ? b_.op(Op::WaveShuffle, {row[0], firstLane()}) : b_.op(Op::WaveBroadcastFirst, row);
+        case WaveAllEqual:
+          return mapComponents(e_, row, [&](const ir::Operands& x) { return b_.op(Op::WaveAllEqual, x); });
+        case WaveReadLaneFirst:
+          return mask_ ? b_.op(Op::WaveShuffle, {row[0], firstLane()}) : b_.op(Op::WaveBroadcastFirst, row);
         case WaveReadLaneAt: return b_.op(Op::WaveShuffle, row);
         case QuadReadLaneAt: return b_.op(Op::QuadBroadcast, row);
         case QuadReadAcrossX: return b_.op(Op::QuadSwap, row, {1});

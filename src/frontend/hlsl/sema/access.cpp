@@ -9,7 +9,8 @@ namespace shadeport::hlsl::sema {
 namespace {
 
 std::vector<uint32_t> vectorComponents(const Type* type, std::string_view text) {
-  const std::string_view letters = std::string_view("xyzw").find(text.front()) != std::string_view::npos ? "xyzw" : "rgba";
+  const std::string_view letters =
+      std::string_view("xyzw").find(text.front()) != std::string_view::npos ? "xyzw" : "rgba";
   std::vector<uint32_t> components;
   for (const char letter : text) {
     const size_t component = letters.find(letter);
@@ -26,7 +27,9 @@ std::vector<uint32_t> matrixComponents(const Type* type, std::string_view text) 
   std::vector<uint32_t> components;
   for (; !text.empty(); text.remove_prefix(prefix.size() + 2)) {
     if (!text.starts_with(prefix) || text.size() < prefix.size() + 2) return {};
-    const auto digit = [&](size_t at) { return static_cast<uint32_t>(text[prefix.size() + at] - (fromZero ? '0' : '1')); };
+    const auto digit = [&](size_t at) {
+      return static_cast<uint32_t>(text[prefix.size() + at] - (fromZero ? '0' : '1'));
+    };
     if (digit(0) >= type->rows || digit(1) >= type->columns) return {};
     components.push_back(digit(0) * type->columns + digit(1));
   }
@@ -35,10 +38,13 @@ std::vector<uint32_t> matrixComponents(const Type* type, std::string_view text) 
 
 const Expr* checkSwizzle(Context& c, const Expr* object, const ast::NamePart& name) {
   const Type* type = object->type;
-  std::vector<uint32_t> components = type->is(TypeKind::Matrix) ? matrixComponents(type, name.text) : vectorComponents(type, name.text);
-  if (components.empty() || components.size() > 4) fail(name.position, "'{}' is not a swizzle of '{}'", name.text, spell(type));
-  Expr* swizzle = c.addExpr(ExprKind::Swizzle, c.types.scalarOrVector(type->scalar, static_cast<uint32_t>(components.size())),
-                            name.position, {object});
+  std::vector<uint32_t> components =
+      type->is(TypeKind::Matrix) ? matrixComponents(type, name.text) : vectorComponents(type, name.text);
+  if (components.empty() || components.size() > 4)
+    fail(name.position, "'{}' is not a swizzle of '{}'", name.text, spell(type));
+  Expr* swizzle =
+      c.addExpr(ExprKind::Swizzle, c.types.scalarOrVector(type->scalar, static_cast<uint32_t>(components.size())),
+                name.position, {object});
   swizzle->components = std::move(components);
   return swizzle;
 }
@@ -57,8 +63,10 @@ const Expr* checkStructMember(Context& c, const Expr* object, const ast::NamePar
   if (symbol.constant != nullptr) return symbol.constant;
   if (symbol.fieldOf == nullptr) fail(name.position, "'{}' is a method, and must be called", name.text);
   const std::vector<Field>& fields = symbol.fieldOf->fields;
-  const auto field = std::find_if(fields.begin() + (symbol.fieldOf->base ? 1 : 0), fields.end(), [&](const Field& f) { return f.name == name.text; });
-  return makeMember(c, convert(c, object, symbol.fieldOf->type), static_cast<uint32_t>(field - fields.begin()), name.position);
+  const auto field = std::find_if(fields.begin() + (symbol.fieldOf->base ? 1 : 0), fields.end(),
+                                  [&](const Field& f) { return f.name == name.text; });
+  return makeMember(c, convert(c, object, symbol.fieldOf->type), static_cast<uint32_t>(field - fields.begin()),
+                    name.position);
 }
 
 const Expr* checkIndexValue(Context& c, const Expr* index) {
@@ -67,10 +75,12 @@ const Expr* checkIndexValue(Context& c, const Expr* index) {
   return convert(c, index, c.types.scalar(isSigned ? Scalar::Int : Scalar::Uint));
 }
 
-const Expr* makeTexel(Context& c, const Expr* image, const Expr* coordinates, const Expr* levelOrSample, Position position) {
+const Expr* makeTexel(Context& c, const Expr* image, const Expr* coordinates, const Expr* levelOrSample,
+                      Position position) {
   const ResourceInfo& resource = *image->type->resource;
   if (resource.isCube()) fail(position, "a cube texture cannot be indexed; sample it");
-  const Scalar scalar = coordinates->type->isNumeric() && coordinates->type->scalar == Scalar::Int ? Scalar::Int : Scalar::Uint;
+  const Scalar scalar =
+      coordinates->type->isNumeric() && coordinates->type->scalar == Scalar::Int ? Scalar::Int : Scalar::Uint;
   Exprs operands = {image, convert(c, coordinates, c.types.scalarOrVector(scalar, resource.coordinates()))};
   if (levelOrSample != nullptr) operands.push_back(checkIndexValue(c, levelOrSample));
   return c.addExpr(ExprKind::Texel, image->type->element, position, std::move(operands));
@@ -78,7 +88,8 @@ const Expr* makeTexel(Context& c, const Expr* image, const Expr* coordinates, co
 
 const Expr* indexValue(Context& c, const Expr* object, const Expr* index, Position position) {
   const Type* type = object->type;
-  if (const Expr* call = type->is(TypeKind::Struct) ? callOperator(c, "[]", {object, index}, position) : nullptr) return call;
+  if (const Expr* call = type->is(TypeKind::Struct) ? callOperator(c, "[]", {object, index}, position) : nullptr)
+    return call;
   if (type->is(ResourceFamily::Image)) return makeTexel(c, object, index, nullptr, position);
   if (type->is(ResourceFamily::Structured)) {
     return c.addExpr(ExprKind::Element, type->element, position, {object, checkIndexValue(c, index)});
@@ -87,7 +98,8 @@ const Expr* indexValue(Context& c, const Expr* object, const Expr* index, Positi
     fail(position, "a '{}' cannot be indexed", spell(concrete(c, object)->type));
   }
   const std::optional<Number> known = tryEvaluate(c, index);
-  if (known && indexCount(type) != 0 && isInteger(index->type->scalar) && static_cast<uint64_t>(known->integer) >= indexCount(type)) {
+  if (known && indexCount(type) != 0 && isInteger(index->type->scalar) &&
+      static_cast<uint64_t>(known->integer) >= indexCount(type)) {
     const std::string message = fmt::format("index {} is outside '{}'", known->integer, spell(type));
     // In a template it may be in a branch that this instance never takes.
     if (c.site.instantiation == nullptr) throw Failure(index->position, message);
@@ -101,7 +113,8 @@ const Expr* indexValue(Context& c, const Expr* object, const Expr* index, Positi
 
 const Expr* checkHeapIndex(Context& c, const ast::Expr& expr) {
   const ast::Expr& base = *expr.operands[0];
-  if (base.kind != ast::ExprKind::Name || !isOneOf(base.name.last.text, "ResourceDescriptorHeap SamplerDescriptorHeap") ||
+  if (base.kind != ast::ExprKind::Name ||
+      !isOneOf(base.name.last.text, "ResourceDescriptorHeap SamplerDescriptorHeap") ||
       !lookUp(c, base.name, Wanted::Value).empty()) {
     return nullptr;
   }
@@ -130,8 +143,9 @@ const Expr* checkDoubleIndex(Context& c, const ast::Expr& expr) {
 void requireWritableVariable(const Expr& expr) {
   Variable& variable = *expr.variable;
   if (variable.isConst || variable.storage >= Storage::SpecConstant) {
-    throw Failure(expr.position, fmt::format("cannot assign to '{}', because {}", variable.name,
-                                             variable.isConst ? "it is const" : "the host supplies it"),
+    throw Failure(expr.position,
+                  fmt::format("cannot assign to '{}', because {}", variable.name,
+                              variable.isConst ? "it is const" : "the host supplies it"),
                   {{variable.position, "it is declared here"}});
   }
   variable.isWritten = true;
@@ -164,7 +178,8 @@ const Expr* checkIndex(Context& c, const ast::Expr& expr) {
 }
 
 const Expr* rootOf(const Expr* expr) {
-  while (expr->is(ExprKind::Member) || expr->is(ExprKind::Index) || expr->is(ExprKind::Swizzle)) expr = expr->operands[0];
+  while (expr->is(ExprKind::Member) || expr->is(ExprKind::Index) || expr->is(ExprKind::Swizzle))
+    expr = expr->operands[0];
   return expr;
 }
 
@@ -180,9 +195,11 @@ void requireWritable(const Expr* expr) {
   }
   if (root->is(ExprKind::Variable)) return requireWritableVariable(*root);
   if (root->is(ExprKind::Contents)) fail(root->position, "cannot assign to a constant that the host supplies");
-  if (!root->is(ExprKind::Element) && !root->is(ExprKind::Texel)) fail(root->position, "cannot assign to this expression");
+  if (!root->is(ExprKind::Element) && !root->is(ExprKind::Texel))
+    fail(root->position, "cannot assign to this expression");
   const Type* resource = root->operands[0]->type;
-  if (!resource->resource->isWritable()) fail(root->position, "cannot write to a '{}'; it is read-only", spell(resource));
+  if (!resource->resource->isWritable())
+    fail(root->position, "cannot write to a '{}'; it is read-only", spell(resource));
 }
 
 }  // namespace shadeport::hlsl::sema

@@ -8,8 +8,9 @@ namespace shadeport::hlsl::sema {
 namespace {
 
 std::string spellPlaces(uint16_t places) {
-  constexpr std::string_view kNames[] = {"a function",        "a loop",    "an if",             "a switch",
-                                         "a global variable", "a cbuffer", "a member of a struct", "a parameter"};
+  constexpr std::string_view kNames[] = {
+      "a function",           "a loop",     "an if", "a switch", "a global variable", "a cbuffer",
+      "a member of a struct", "a parameter"};
   std::vector<std::string_view> names;
   for (size_t i = 0; i < std::size(kNames); ++i) {
     if ((places >> i & 1) != 0) names.push_back(kNames[i]);

@@ -21,13 +21,15 @@ struct Candidate {
 std::vector<Parameter> parametersOf(const Function& function) {
   std::vector<Parameter> parameters;
   parameters.reserve(function.parameters.size());
-  for (const Variable* variable : function.parameters) parameters.push_back({variable->type, variable->isIn, variable->isOut});
+  for (const Variable* variable : function.parameters)
+    parameters.push_back({variable->type, variable->isIn, variable->isOut});
   return parameters;
 }
 
 const ast::Expr* defaultArgument(const Function& function, size_t index) {
   const ast::Expr* declared = function.declaration->members[index]->head.initialiser;
-  return declared != nullptr || function.definition == nullptr ? declared : function.definition->members[index]->head.initialiser;
+  return declared != nullptr || function.definition == nullptr ? declared
+                                                               : function.definition->members[index]->head.initialiser;
 }
 
 size_t generalityOf(const ast::Decl& decl) {
@@ -42,13 +44,15 @@ size_t generalityOf(const ast::Decl& decl) {
 /// The candidates for one call.
 class Overloads {
  public:
-  Overloads(Context& c, const ast::NamePart& name, const Exprs& arguments) : c_(c), name_(name), arguments_(arguments) {}
+  Overloads(Context& c, const ast::NamePart& name, const Exprs& arguments)
+      : c_(c), name_(name), arguments_(arguments) {}
 
   void add(const std::vector<const Symbol*>& symbols) {
     for (const Symbol* symbol : symbols) {
       if (symbol->failure) lost_ = symbol->failure;
       for (Function* function : symbol->functions) {
-        if (!name_.hasArguments && seen_.insert(function).second) consider(function->position, 0, [&] { return function; });
+        if (!name_.hasArguments && seen_.insert(function).second)
+          consider(function->position, 0, [&] { return function; });
       }
       for (Template* pattern : symbol->functionTemplates) {
         if (seen_.insert(pattern).second) addTemplate(*pattern);
@@ -86,11 +90,13 @@ class Overloads {
       }
     }
     if (chosen != nullptr && notes.size() == 1) return *chosen->function;
-    const std::string call = fmt::format("{}({})", name_.text, join(arguments_, ", ", [&](const Expr* argument) {
-      return spell(concrete(c_, argument)->type);
-    }));
-    throw Failure(name_.position, chosen ? fmt::format("the call '{}' is ambiguous", call)
-                                         : fmt::format("no matching function for the call '{}'", call), notes);
+    const std::string call =
+        fmt::format("{}({})", name_.text,
+                    join(arguments_, ", ", [&](const Expr* argument) { return spell(concrete(c_, argument)->type); }));
+    throw Failure(name_.position,
+                  chosen ? fmt::format("the call '{}' is ambiguous", call)
+                         : fmt::format("no matching function for the call '{}'", call),
+                  notes);
   }
 
  private:
@@ -118,8 +124,9 @@ class Overloads {
       candidate.function = function;
     } catch (const Failure& failure) {
       if (failure.message.empty() || failure.onlyIfReached) lost_ = failure;
-      candidate.description = fmt::format("candidate {} does not fit: {}",
-                                          function ? "'" + spellSignature(*function) + "'" : "template", failure.message);
+      candidate.description =
+          fmt::format("candidate {} does not fit: {}", function ? "'" + spellSignature(*function) + "'" : "template",
+                      failure.message);
     }
     candidates_.push_back(std::move(candidate));
   }
@@ -133,7 +140,8 @@ class Overloads {
 };
 
 const Expr* passDefault(Context& c, const Function& function, size_t index) {
-  const Override inside(c.site, {.scope = function.scope, .uses = c.site.uses, .instantiation = function.instantiation});
+  const Override inside(c.site,
+                        {.scope = function.scope, .uses = c.site.uses, .instantiation = function.instantiation});
   const ast::Expr& written = *defaultArgument(function, index);
   const Variable& parameter = *function.parameters[index];
   if (parameter.isOut) fail(written.position, "an 'out' parameter cannot have a default argument");
@@ -154,7 +162,8 @@ const Expr* makeCall(Context& c, Function& function, const Expr* object, const E
   if (function.self != nullptr) {
     const bool hasSelf = c.site.function != nullptr && c.site.function->self != nullptr;
     if (object == nullptr && !hasSelf) fail(position, "the method '{}' needs an object", function.name);
-    operands.insert(operands.begin(), convert(c, object != nullptr ? object : checkThis(c, position), function.self->type));
+    operands.insert(operands.begin(),
+                    convert(c, object != nullptr ? object : checkThis(c, position), function.self->type));
     noteReference(c, operands.front(), function.self);
   }
   if (c.site.uses != nullptr) {
@@ -178,8 +187,9 @@ const Expr* callName(Context& c, const ast::Name& name, const Exprs& arguments) 
   const ast::NamePart& last = name.last;
   const std::vector<const Symbol*> found = lookUp(c, name, Wanted::Value);
   const bool isIntrinsic = mayBeBuiltin(name) && findIntrinsic(last.text) != nullptr;
-  // DXC lets a variable share an intrinsic's name, as in `float length = length(v)`.
-  if (!found.empty() && found.front()->isObject() && !isIntrinsic) return callObject(c, checkName(c, name), arguments, last.position);
+  // A variable does not hide an intrinsic, as in `float length = length(v)`.
+  if (!found.empty() && found.front()->isObject() && !isIntrinsic)
+    return callObject(c, checkName(c, name), arguments, last.position);
   Overloads overloads(c, last, arguments);
   overloads.add(found);
   if (!name.isQualified()) overloads.addFromArguments();
@@ -224,12 +234,14 @@ const Expr* checkCall(Context& c, const ast::Expr& call) {
 }
 
 const Expr* callOperator(Context& c, std::string_view symbol, const Exprs& operands, Position position) {
-  if (std::ranges::none_of(operands, [](const Expr* operand) { return operand->type->record != nullptr; })) return nullptr;
+  if (std::ranges::none_of(operands, [](const Expr* operand) { return operand->type->record != nullptr; }))
+    return nullptr;
   const std::string text = "operator" + std::string(symbol);
   const ast::NamePart name{text, position};
   const Exprs rest(operands.begin() + 1, operands.end());
   Overloads members(c, name, rest);
-  if (operands[0]->type->is(TypeKind::Struct)) members.add(operands[0]->type->record->scope->findHere(text, Wanted::Value));
+  if (operands[0]->type->is(TypeKind::Struct))
+    members.add(operands[0]->type->record->scope->findHere(text, Wanted::Value));
   Overloads others(c, name, operands);
   const Scope* space = c.site.scope;
   while (!space->isNamespace && space->parent != nullptr) space = space->parent;

@@ -1,6 +1,7 @@
 #include "frontend/hlsl/sema/check.h"
 
 #include "frontend/hlsl/sema/context.h"
+#include "frontend/hlsl/sema/layout.h"
 
 namespace shadeport::hlsl {
 namespace sema {
@@ -34,7 +35,8 @@ void declareNamespace(Context& c, const ast::Decl& decl) {
 
 void useNamespace(Context& c, const ast::Name& name) {
   const std::vector<const Symbol*> found = lookUp(c, name, Wanted::Qualifier);
-  if (found.empty() || found.front()->space == nullptr) fail(name.last.position, "'{}' is not a namespace", name.last.text);
+  if (found.empty() || found.front()->space == nullptr)
+    fail(name.last.position, "'{}' is not a namespace", name.last.text);
   c.site.scope->imports.push_back(found.front()->space);
 }
 
@@ -57,7 +59,8 @@ void declareTypedefs(Context& c, const ast::Decl& decl) {
   for (const ast::Declarator& declarator : decl.declarators) {
     QualifiedType alias = base;
     alias.type = withDimensions(c, base.type, declarator.dimensions, declarator.position());
-    if (decl.type->definition != nullptr && decl.type->name.last.text.empty()) base.type->record->name = declarator.text();
+    if (decl.type->definition != nullptr && decl.type->name.last.text.empty())
+      base.type->record->name = declarator.text();
     const auto known = c.site.scope->symbols.find(declarator.text());
     if (known != c.site.scope->symbols.end() && known->second.type.type == alias.type) continue;
     introduce(c, declarator.name.last, Wanted::Type).type = alias;
@@ -75,7 +78,8 @@ void checkStaticAssert(Context& c, const ast::Decl& decl) {
 
 void dispatch(Context& c, const ast::Decl& decl, std::vector<const Stmt*>& statements) {
   using enum ast::DeclKind;
-  if (decl.kind != Variables && decl.kind != Function && decl.kind != Buffer) checkAttributes(c, decl.attributes, kNowhere);
+  if (decl.kind != Variables && decl.kind != Function && decl.kind != Buffer)
+    checkAttributes(c, decl.attributes, kNowhere);
   if (decl.isTemplate) return declareTemplate(c, decl);
   switch (decl.kind) {
     case Variables: return declareVariables(c, decl, statements);
@@ -102,12 +106,23 @@ void followReferences(Context& c) {
   }
 }
 
+void checkConstantBuffers(Context& c) {
+  for (const Variable* variable : c.program.resources) {
+    const Type* type = variable->type->withoutArrays();
+    if (!type->is(ResourceFamily::Constants) || variable->isPlainStruct) continue;
+    c.attempt([&] { separatePaddedRows(*type->element->record); });
+  }
+}
+
 }  // namespace
 
 void declare(Context& c, const ast::Decl& decl, std::vector<const Stmt*>& statements) {
   const std::optional<Failure> failure = c.attempt([&] { dispatch(c, decl, statements); });
   if (!failure) return;
-  if (decl.kind == ast::DeclKind::Function) poison(c, decl.head.name.last, *failure);
+  if (decl.kind == ast::DeclKind::Function) {
+    poison(c, decl.head.name.last, *failure);
+    c.program.refusedFunctions.emplace(decl.head.text(), *failure);
+  }
   for (const ast::Declarator& declarator : decl.declarators) poison(c, declarator.name.last, *failure);
 }
 
@@ -125,6 +140,7 @@ void check(const ast::Unit& unit, const HlslOptions& options, Evaluator& evaluat
   }
   sema::checkQueuedBodies(c);
   sema::followReferences(c);
+  if (options.layout == HlslLayout::Direct3D) sema::checkConstantBuffers(c);
 }
 
 }  // namespace shadeport::hlsl

@@ -76,7 +76,8 @@ std::vector<Note> explainNotConstant(const Expr& expr) {
   const Variable* variable = firstVariable(expr);
   if (variable == nullptr) return {};
   switch (variable->storage) {
-    case Storage::SpecConstant: return {{variable->position, fmt::format("'{}' can be specialised later", variable->name)}};
+    case Storage::SpecConstant:
+      return {{variable->position, fmt::format("'{}' can be specialised later", variable->name)}};
     case Storage::Resource: return {{variable->position, "the host supplies every global that is not 'static'"}};
     default: return {{variable->position, fmt::format("'{}' is not a const with a constant value", variable->name)}};
   }
@@ -106,7 +107,8 @@ const Expr* foldLiterals(Context& c, Operator op, const Expr& left, const Expr& 
     const bool holds = isFloat(scalar) ? compare(op, a.real, b.real) : compare(op, a.integer, b.integer);
     return makeLiteral(c, c.types.scalar(Scalar::Bool), {holds ? 1 : 0}, position);
   }
-  const std::optional<Number> result = isFloat(scalar) ? foldReals(op, a.real, b.real) : foldIntegers(op, a.integer, b.integer);
+  const std::optional<Number> result =
+      isFloat(scalar) ? foldReals(op, a.real, b.real) : foldIntegers(op, a.integer, b.integer);
   return result ? makeLiteral(c, c.types.scalar(scalar), *result, position) : nullptr;
 }
 

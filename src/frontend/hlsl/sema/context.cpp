@@ -21,7 +21,8 @@ Expr* Context::addExpr(ExprKind kind, const Type* type, Position position, Exprs
   expr.kind = kind;
   expr.type = type;
   expr.position = position;
-  expr.isConstant = kind <= ExprKind::Intrinsic && !type->holdsResources && std::ranges::all_of(operands, &Expr::isConstant);
+  expr.isConstant =
+      kind <= ExprKind::Intrinsic && !type->holdsResources && std::ranges::all_of(operands, &Expr::isConstant);
   expr.operands = std::move(operands);
   return &expr;
 }

@@ -196,6 +196,7 @@ Scalar commonScalarOf(Context& c, const Exprs& arguments, const IntrinsicRow& ro
 /// The cost of passing the arguments. Fails for the first that does not convert.
 uint64_t matchArguments(Context& c, const std::vector<Parameter>& parameters, const Exprs& arguments);
 Exprs passArguments(Context& c, const std::vector<Parameter>& parameters, const Exprs& arguments);
+[[noreturn]] void refuseStatus(Position position);
 [[noreturn]] void failArgumentCount(Position position, std::string_view name, size_t fewest, size_t most, size_t given);
 
 // intrinsic_calls.cpp

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -35,11 +36,30 @@ std::optional<Stage> findStage(std::string_view name) {
 std::vector<Note> listed(const std::vector<Function*>& functions) {
   std::vector<Note> notes;
   notes.reserve(functions.size());
-  for (const Function* function : functions) notes.push_back({function->position, fmt::format("'{}' is here", function->name)});
+  for (const Function* function : functions)
+    notes.push_back({function->position, fmt::format("'{}' is here", function->name)});
   return notes;
 }
 
-Function* findFunction(const Program& program, const std::string& name, Position usedAt, std::string_view role) {
+bool hasTessFactors(const Type* type, const Token* semantic) {
+  if (semantic != nullptr && toLower(semantic->text) == "sv_tessfactor") return true;
+  return type->is(TypeKind::Struct) && std::ranges::any_of(type->record->fields, [](const Field& field) {
+           return hasTessFactors(field.type, field.semantic);
+         });
+}
+
+bool givesTessFactors(const Function* function) {
+  return hasTessFactors(function->returnType, function->semantic) ||
+         std::ranges::any_of(function->parameters, [](const Variable* own) {
+           return own->isOut && hasTessFactors(own->type, own->semantic);
+         });
+}
+
+bool hasStage(const Function* function) { return !declaredStage(*function).empty(); }
+
+/// Among overloads, `suits` tells the one that is meant.
+Function* findFunction(const Program& program, const std::string& name, Position usedAt, std::string_view role,
+                       bool (*suits)(const Function*)) {
   const std::string_view last = std::string_view(name).substr(name.rfind(':') + 1);
   std::vector<Function*> found;
   Suggestion suggestion(last);
@@ -47,9 +67,9 @@ Function* findFunction(const Program& program, const std::string& name, Position
     if (function->name == last && function->body != nullptr) found.push_back(function);
     if (function->name != last) suggestion.consider(function->name);
   }
+  if (found.empty() && program.refusedFunctions.contains(last)) throw Failure(program.refusedFunctions.at(last));
   if (found.empty()) fail(usedAt, "the {} '{}' is not defined{}", role, name, suggestion.text());
-  const auto isPlain = [](const Function* function) { return declaredStage(*function).empty(); };
-  if (!std::ranges::all_of(found, isPlain)) std::erase_if(found, isPlain);
+  if (std::ranges::any_of(found, suits)) std::erase_if(found, std::not_fn(suits));
   if (found.size() > 1) throw Failure(usedAt, fmt::format("the {} '{}' is overloaded", role, name), listed(found));
   return found.front();
 }
@@ -70,8 +90,8 @@ std::vector<Function*> findByAttributes(const Program& program, bool wantsAll, s
   }
   if (found.size() == 1 || wantsAll) return found;
   throw Failure(found[1]->position,
-                fmt::format("there are {} entry points ({}); choose with -e, or take all with --all-entries", found.size(),
-                            join(found, ", ", [](const Function* function) { return function->name; })),
+                fmt::format("there are {} entry points ({}); choose with -e, or take all with --all-entries",
+                            found.size(), join(found, ", ", [](const Function* function) { return function->name; })),
                 listed(found));
 }
 
@@ -81,15 +101,19 @@ Stage stageOf(const Function& function, std::optional<Stage> requested) {
   if (declared.empty() && !stage) {
     fail(function.position, "'{}' needs [numthreads], or the attributes of a hull or domain shader", function.name);
   }
-  if (!stage) fail(function.position, "'{}' is a {} shader; only compute, hull and domain shaders are supported", function.name, declared);
+  if (!stage)
+    fail(function.position, "'{}' is a {} shader; only compute, hull and domain shaders are supported", function.name,
+         declared);
   if (requested && stage != requested) {
-    fail(function.position, "'{}' is a {} shader, but a {} shader was asked for", function.name, declared, hlslName(*requested));
+    fail(function.position, "'{}' is a {} shader, but a {} shader was asked for", function.name, declared,
+         hlslName(*requested));
   }
   return *stage;
 }
 
 void checkStageAttributes(const Function& function, Stage stage) {
-  static constexpr std::string_view kRequired[] = {"numthreads", "domain partitioning outputtopology outputcontrolpoints patchconstantfunc", "domain"};
+  static constexpr std::string_view kRequired[] = {
+      "numthreads", "domain partitioning outputtopology outputcontrolpoints patchconstantfunc", "domain"};
   static constexpr std::string_view kOptional[] = {"WaveSize", "maxtessfactor", ""};
   const auto index = static_cast<size_t>(stage);
   for (const AttributeRule& rule : attributeRules()) {
@@ -108,7 +132,8 @@ void checkStageAttributes(const Function& function, Stage stage) {
 void checkWaveSize(const Attribute& sizes) {
   for (size_t i = 0; i < sizes.arguments.size(); ++i) {
     const uint32_t size = sizes.integer(i);
-    if (size < 4 || size > 128 || (size & (size - 1)) != 0) fail(sizes.position, "a wave size must be a power of two from 4 to 128");
+    if (size < 4 || size > 128 || (size & (size - 1)) != 0)
+      fail(sizes.position, "a wave size must be a power of two from 4 to 128");
   }
 }
 
@@ -118,7 +143,8 @@ void checkHullAttributes(const AttributeSet& attributes) {
     fail(points.position, "a hull shader must output from 1 to {} control points", kMostControlPoints);
   }
   const Attribute& partitioning = *attributes.find(Partitioning);
-  if (partitioning.text() == "pow2") fail(partitioning.position, "'pow2' partitioning is not supported: Vulkan has nothing like it");
+  if (partitioning.text() == "pow2")
+    fail(partitioning.position, "'pow2' partitioning is not supported: Vulkan has nothing like it");
   const Attribute& topology = *attributes.find(OutputTopology);
   const std::string& domain = attributes.find(Domain)->text();
   if (!isOneOf(topology.text(), domain == "isoline" ? "point line" : "point triangle_cw triangle_ccw")) {
@@ -138,7 +164,8 @@ class Reach {
     if (!isNew && !state->second) fail(calledAt, "'{}' calls itself, and HLSL has no recursion", function.name);
     if (!isNew) return;
     if (function.body == nullptr) {
-      throw Failure(calledAt, fmt::format("'{}' is called but never defined", function.name), {{function.position, "it is declared here"}});
+      throw Failure(calledAt, fmt::format("'{}' is called but never defined", function.name),
+                    {{function.position, "it is declared here"}});
     }
     visit(function.uses, calledAt);
     state->second = true;
@@ -158,7 +185,8 @@ class Reach {
       try {
         visit(*callee, calledAt);
       } catch (Failure& failure) {
-        if (failure.onlyIfReached) failure.notes.push_back({calledAt, fmt::format("reached by this call of '{}'", callee->name)});
+        if (failure.onlyIfReached)
+          failure.notes.push_back({calledAt, fmt::format("reached by this call of '{}'", callee->name)});
         throw;
       }
     }
@@ -185,7 +213,8 @@ EntryPoint checkEntryPoint(const Program& program, Function& function, std::opti
   if (entry.stage == Stage::TessControl) {
     checkHullAttributes(function.attributes);
     const Attribute& name = *function.attributes.find(PatchConstantFunc);
-    entry.patchConstants = findFunction(program, name.text(), name.position, "patch-constant function");
+    entry.patchConstants =
+        findFunction(program, name.text(), name.position, "patch-constant function", givesTessFactors);
     reach.visit(*entry.patchConstants, name.position);
   }
   entry.statics = reach.statics();
@@ -199,14 +228,15 @@ std::vector<EntryPoint> selectEntryPoints(const Program& program, const Options&
   std::vector<Function*> functions;
   if (options.allEntries || options.entries.empty()) functions = findByAttributes(program, options.allEntries, stage);
   for (const std::string& name : options.entries) {
-    Function* function = findFunction(program, name, kTopOfFile, "entry point");
+    Function* function = findFunction(program, name, kTopOfFile, "entry point", hasStage);
     if (std::ranges::find(functions, function) == functions.end()) functions.push_back(function);
   }
   std::vector<EntryPoint> entries;
   std::set<std::string> names;
   for (Function* function : functions) {
     try {
-      if (!names.insert(function->name).second) fail(function->position, "two entry points are named '{}'", function->name);
+      if (!names.insert(function->name).second)
+        fail(function->position, "two entry points are named '{}'", function->name);
       entries.push_back(checkEntryPoint(program, *function, stage));
     } catch (const Failure& failure) {
       failure.report(reporter);

@@ -5,7 +5,9 @@ namespace shadeport::hlsl::sema {
 namespace {
 
 const Expr* checkNumber(Context& c, const ast::Expr& written) {
-  const Expr* literal = makeLiteral(c, c.types.scalar(applyWidthOption(c, written.scalar)), written.number, written.position);
+  Scalar scalar = applyWidthOption(c, written.scalar);
+  if (scalar == Scalar::Half && c.options.version <= 2021) scalar = Scalar::Float;
+  const Expr* literal = makeLiteral(c, c.types.scalar(scalar), written.number, written.position);
   return c.options.version > 2021 ? concrete(c, literal) : literal;
 }
 
@@ -38,7 +40,7 @@ const Expr* makeAggregate(Context& c, const Type* type, Exprs items, Position po
     leaves += item->type->is(TypeKind::HeapEntry) ? 1 : item->type->leaves;
   }
   if (leaves > kFlattenedScalars) fail(position, "a list has more than {} scalars", kFlattenedScalars);
-  if (type->is(TypeKind::Array) && type->count == 0) {
+  if (type->isUnbounded()) {
     const uint64_t each = type->element->leaves;
     if (leaves == 0 || each == 0 || leaves % each != 0) {
       fail(position, "{} values do not make whole elements of '{}'", leaves, spell(type));
@@ -51,7 +53,8 @@ const Expr* makeAggregate(Context& c, const Type* type, Exprs items, Position po
   }
   uint64_t next = 0;
   for (const Expr*& item : items) {
-    if (item->type->isLiteral() || item->type->is(TypeKind::HeapEntry)) item = convert(c, item, c.types.leafAt(type, next));
+    if (item->type->isLiteral() || item->type->is(TypeKind::HeapEntry))
+      item = convert(c, item, c.types.leafAt(type, next));
     if (type->holdsResources || item->type->holdsResources) requireLeavesConvert(c, item, type, next);
     next += item->type->leaves;
   }
@@ -78,7 +81,8 @@ const Expr* checkCast(Context& c, const ast::Expr& written) {
 
 const Expr* checkSizeOf(Context& c, const ast::Expr& written) {
   const Override unevaluated(c.site.uses, nullptr);
-  const Type* type = written.type ? resolveType(c, *written.type).type : concrete(c, checkExpr(c, *written.operands[0]))->type;
+  const Type* type =
+      written.type ? resolveType(c, *written.type).type : concrete(c, checkExpr(c, *written.operands[0]))->type;
   requireComplete(type, written.position);
   if (type->holdsResources) fail(written.position, "'{}' has no size", spell(type));
   const uint64_t size = layOut(type, defaultOrder(c), Packing::Tight).size;
@@ -87,7 +91,8 @@ const Expr* checkSizeOf(Context& c, const ast::Expr& written) {
 
 const Expr* checkAssign(Context& c, const ast::Expr& written) {
   const Expr* target = checkExpr(c, *written.operands[0]);
-  if (written.op != Operator::None) return checkUpdate(c, written.op, target, checkExpr(c, *written.operands[1]), written.position);
+  if (written.op != Operator::None)
+    return checkUpdate(c, written.op, target, checkExpr(c, *written.operands[1]), written.position);
   requireWritable(target);
   return c.addExpr(ExprKind::Assign, target->type, written.position,
                    {target, checkInitialiser(c, *written.operands[1], target->type)});
@@ -110,9 +115,11 @@ const Expr* checkOperation(Context& c, const ast::Expr& written) {
   switch (written.kind) {
     case ast::ExprKind::Unary: return checkUnary(c, written.op, operands[0], written.position);
     case ast::ExprKind::Binary: return checkBinary(c, written.op, operands[0], operands[1], written.position);
-    case ast::ExprKind::Conditional: return checkConditional(c, operands[0], operands[1], operands[2], written.position);
+    case ast::ExprKind::Conditional:
+      return checkConditional(c, operands[0], operands[1], operands[2], written.position);
     default:
       for (const Expr*& operand : operands) operand = concrete(c, operand);
+      if (!operands[1]->type->is(TypeKind::Void)) requireComplete(operands[1]->type, written.position);
       return c.addExpr(ExprKind::Comma, operands[1]->type, written.position, operands);
   }
 }
@@ -156,7 +163,7 @@ const Expr* checkInitialiser(Context& c, const ast::Expr& expr, const Type* type
     return makeAggregate(c, type, std::move(items), expr.position);
   }
   const Expr* value = checkExpr(c, expr);
-  const bool takesSize = type->is(TypeKind::Array) && type->count == 0 && value->type->is(TypeKind::Array);
+  const bool takesSize = type->isUnbounded() && value->type->is(TypeKind::Array);
   if (value->type->is(TypeKind::Array)) requireComplete(value->type, value->position);
   return convert(c, value, takesSize ? c.types.array(type->element, value->type->count) : type);
 }

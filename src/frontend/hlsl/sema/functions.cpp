@@ -10,7 +10,8 @@ Variable* makeParameter(Context& c, const ast::Decl& decl) {
   const QualifiedType base = resolveType(c, *decl.type);
   const Position position = decl.head.position();
   const Type* type = withDimensions(c, base.type, decl.head.dimensions, position);
-  if (!type->is(TypeKind::Struct)) requireComplete(type, position);
+  if (!type->is(TypeKind::Struct) && (!type->isUnboundedResources() || decl.type->has(ast::kOut)))
+    requireComplete(type, position);
   if (decl.type->has(ast::kStatic)) fail(position, "a parameter cannot be static");
   Variable* parameter = c.addVariable(std::string(decl.head.text()), position, type, Storage::Parameter);
   parameter->attributes = checkAttributes(c, decl.attributes, kOnParameter);
@@ -19,7 +20,7 @@ Variable* makeParameter(Context& c, const ast::Decl& decl) {
   parameter->isOut = decl.type->has(ast::kOut) || isShared;
   parameter->isIn = !decl.type->has(ast::kOut) || decl.type->has(ast::kIn);
   parameter->isAtomicTarget = isShared;  // Either way it must be the caller's memory, and no copy.
-  parameter->isConst = base.isConst;
+  parameter->isConst = base.isConst || type->isUnboundedResources();
   parameter->isPrecise = decl.type->has(ast::kPrecise);
   return parameter;
 }
@@ -55,13 +56,15 @@ void checkBody(Context& c, Function& function) {
   function.body = c.addStmt(StmtKind::Block, function.position);
   if (function.definition->bodyHasErrors) return;
   const bool failed = c.attempt([&] {
-    if (!function.returnType->is(TypeKind::Void)) requireComplete(function.returnType, function.position);
-    for (size_t i = 0; i < function.parameters.size(); ++i) {
-      const ast::NamePart& name = function.definition->members[i]->head.name.last;
-      requireComplete(function.parameters[i]->type, name.position);
-      if (!name.text.empty()) introduce(c, name, Wanted::Value).variable = function.parameters[i];
-    }
-  }).has_value();
+                         if (!function.returnType->is(TypeKind::Void))
+                           requireComplete(function.returnType, function.position);
+                         for (size_t i = 0; i < function.parameters.size(); ++i) {
+                           const ast::NamePart& name = function.definition->members[i]->head.name.last;
+                           if (function.parameters[i]->type->is(TypeKind::Struct))
+                             requireComplete(function.parameters[i]->type, name.position);
+                           if (!name.text.empty()) introduce(c, name, Wanted::Value).variable = function.parameters[i];
+                         }
+                       }).has_value();
   if (!failed) function.body = checkStatements(c, *function.definition->body);
 }
 
@@ -98,7 +101,8 @@ void declareFunction(Context& c, const ast::Decl& decl) {
   Function* function = makeFunction(c, decl, c.site.scope->record);
   Symbol& symbol = c.site.scope->symbols[name.text];
   if (symbol.isObject() || symbol.space != nullptr) failRedefinition(name, symbol.position);
-  const auto earlier = std::ranges::find_if(symbol.functions, [&](const Function* other) { return sameParameters(*other, *function); });
+  const auto earlier =
+      std::ranges::find_if(symbol.functions, [&](const Function* other) { return sameParameters(*other, *function); });
   if (earlier != symbol.functions.end()) {
     redeclare(**earlier, *function);
     function = *earlier;

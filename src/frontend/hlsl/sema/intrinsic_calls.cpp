@@ -64,7 +64,8 @@ Signature resolveFunction(Context& c, const IntrinsicRow& row, const Exprs& argu
     fail(arguments[0]->position, "'determinant' takes a square matrix, not '{}'", spell(first));
   }
   if (row.id == Intrinsic::AddUint64 && first->columns % 2 != 0) fail(position, "'AddUint64' takes uint2 or uint4");
-  if (row.direct == ir::Op::Select && arguments[0]->type->isSingleNumber()) signature.parameters[0].type = c.types.scalar(Scalar::Bool);
+  if (row.direct == ir::Op::Select && arguments[0]->type->isSingleNumber())
+    signature.parameters[0].type = c.types.scalar(Scalar::Bool);
   return signature;
 }
 
@@ -74,7 +75,7 @@ const IntrinsicRow& rowFor(std::string_view name, size_t arguments) {
   return *std::ranges::find(allIntrinsics(), Intrinsic::SplitDouble, &IntrinsicRow::id);
 }
 
-void checkAtomicTarget(const IntrinsicRow& row, const Expr* target) {
+void checkAtomicTarget(const Context& c, const IntrinsicRow& row, const Expr* target) {
   const Type* type = target->type;
   const bool takesFloat = row.scalars == ScalarClass::Float || row.id == Intrinsic::AtomicExchange;
   const bool isFloat32 = isFloat(type->scalar) && info(type->scalar).bits == 32;
@@ -89,19 +90,22 @@ void checkAtomicTarget(const IntrinsicRow& row, const Expr* target) {
   }
   const Expr* root = rootOf(target);
   if (root->is(ExprKind::Texel)) {
-    if (root->type->leaves != 1) fail(target->position, "an atomic operation needs a resource of scalars, not '{}'", spell(root->type));
+    if (root->type->leaves != 1)
+      fail(target->position, "an atomic operation needs a resource of scalars, not '{}'", spell(root->type));
     root->operands[0]->type->hasAtomics = true;
   }
   Variable* variable = root->variable;
   if (variable == nullptr) return;
-  if (variable->storage != Storage::GroupShared && !variable->isOut && variable->name != "self") {
+  const bool isReference = variable->isOut || (c.site.function != nullptr && variable == c.site.function->self);
+  if (variable->storage != Storage::GroupShared && !isReference) {
     fail(target->position, "the target of '{}' must be groupshared or in a writable resource", row.name);
   }
   variable->isAtomicTarget = true;
 }
 
-const Expr* callAtomic(Context& c, const IntrinsicRow& row, const Expr* target, const Exprs& values, Position position) {
-  checkAtomicTarget(row, target);
+const Expr* callAtomic(Context& c, const IntrinsicRow& row, const Expr* target, const Exprs& values,
+                       Position position) {
+  checkAtomicTarget(c, row, target);
   Signature signature;
   try {
     signature = resolveSignature(c, row, values, nullptr, position, target->type->scalar);
@@ -122,7 +126,8 @@ const Expr* callByteAtomic(Context& c, const Expr* buffer, const ast::NamePart& 
   const bool isSigned = comparesOrder && !isUnsigned(concrete(c, arguments[1])->type->scalar);
   const Type* type = c.types.scalar(isFloating ? Scalar::Float : integerScalar(isWide ? 64 : 32, !isSigned));
   buffer->type->hasCompanion |= isWide;
-  const Expr* word = c.addExpr(ExprKind::Word, type, name.position, {buffer, convert(c, arguments[0], c.types.scalar(Scalar::Uint))});
+  const Expr* word =
+      c.addExpr(ExprKind::Word, type, name.position, {buffer, convert(c, arguments[0], c.types.scalar(Scalar::Uint))});
   return callAtomic(c, *row, word, Exprs(arguments.begin() + 1, arguments.end()), name.position);
 }
 
@@ -142,9 +147,12 @@ Signature resolveImageSize(Context& c, const ResourceInfo& image, const Exprs& a
 /// `Load<T>` and `Store<T>`. A `Store` without `<T>` takes its argument's type.
 Signature resolveTypedBytes(Context& c, const IntrinsicRow& row, const ast::NamePart& name, const Exprs& arguments) {
   const bool isLoad = row.id == Intrinsic::LoadBytes;
-  if (arguments.size() != (isLoad ? 1 : 2)) failArgumentCount(name.position, name.text, isLoad ? 1 : 2, isLoad ? 1 : 2, arguments.size());
+  if (isLoad && arguments.size() == 2) refuseStatus(arguments.back()->position);
+  if (arguments.size() != (isLoad ? 1 : 2))
+    failArgumentCount(name.position, name.text, isLoad ? 1 : 2, isLoad ? 1 : 2, arguments.size());
   const TemplateValues given = resolveTemplateArguments(c, name);
-  if (name.hasArguments && (given.size() != 1 || given[0].type == nullptr)) fail(name.position, "'{}' takes one type", name.text);
+  if (name.hasArguments && (given.size() != 1 || given[0].type == nullptr))
+    fail(name.position, "'{}' takes one type", name.text);
   const Type* type = name.hasArguments ? given[0].type : concrete(c, contentsOf(c, arguments[1]))->type;
   requireComplete(type, name.position);
   if (type->holdsResources) fail(name.position, "a buffer cannot hold resources");
@@ -152,15 +160,18 @@ Signature resolveTypedBytes(Context& c, const IntrinsicRow& row, const ast::Name
   return isLoad ? Signature{type, {address}} : Signature{c.voidType(), {address, {type}}};
 }
 
-Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, const ast::NamePart& name, const Exprs& arguments) {
+Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, const ast::NamePart& name,
+                        const Exprs& arguments) {
   if (row.id == Intrinsic::ImageSize) return resolveImageSize(c, *type->resource, arguments, name.position);
-  if (row.name == "Store" || (row.id == Intrinsic::LoadBytes && name.hasArguments)) return resolveTypedBytes(c, row, name, arguments);
+  if (row.name == "Store" || (row.id == Intrinsic::LoadBytes && name.hasArguments))
+    return resolveTypedBytes(c, row, name, arguments);
   if (name.hasArguments) fail(name.position, "'{}' is not a template", name.text);
   if (row.id == Intrinsic::IncrementCounter || row.id == Intrinsic::DecrementCounter || row.id == Intrinsic::Append ||
       row.id == Intrinsic::Consume) {
     type->hasCompanion = true;
   }
-  const bool compares = row.id == Intrinsic::GatherCmp || (row.id >= Intrinsic::SampleCmp && row.id <= Intrinsic::SampleCmpGrad);
+  const bool compares =
+      row.id == Intrinsic::GatherCmp || (row.id >= Intrinsic::SampleCmp && row.id <= Intrinsic::SampleCmpGrad);
   if (compares && !isFloat(type->element->scalar)) fail(name.position, "'{}' needs a texture of floats", name.text);
   return resolveSignature(c, row, arguments, type, name.position);
 }
@@ -170,7 +181,8 @@ Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, c
 std::optional<uint64_t> intrinsicCost(Context& c, std::string_view name, const Exprs& arguments) {
   const IntrinsicRow& row = rowFor(name, arguments.size());
   if (row.id == Intrinsic::Printf) return std::nullopt;
-  if (isAtomic(row.id)) return arguments.size() > 1 && arguments[0]->type->isSingleNumber() ? std::optional(~uint64_t{0}) : std::nullopt;
+  if (isAtomic(row.id))
+    return arguments.size() > 1 && arguments[0]->type->isSingleNumber() ? std::optional(~uint64_t{0}) : std::nullopt;
   try {
     return matchArguments(c, resolveFunction(c, row, arguments, {}).parameters, arguments);
   } catch (const Failure&) {
@@ -193,7 +205,8 @@ const Expr* callIntrinsic(Context& c, const ast::NamePart& name, const Exprs& ar
   }
   const Signature signature = resolveFunction(c, row, arguments, name.position);
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (row.scalars == ScalarClass::Float && arguments[i]->type->scalar == Scalar::Double && signature.parameters[i].isIn) {
+    if (row.scalars == ScalarClass::Float && arguments[i]->type->scalar == Scalar::Double &&
+        signature.parameters[i].isIn) {
       c.warn(arguments[i]->position, "'{}' has no form for doubles, so this is rounded to a float", row.name);
     }
   }

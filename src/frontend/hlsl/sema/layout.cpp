@@ -30,14 +30,14 @@ Placement repeat(Placement element, uint32_t count, Packing packing) {
 
 uint32_t storedVectors(const Type* type, Order order) {
   if (!type->is(TypeKind::Matrix)) return 1;
-  return order == Order::RowMajor ? type->rows : type->columns;
+  return order == Order::ColumnMajor ? type->columns : type->rows;
 }
 
 Placement layOutNumeric(const Type* type, Order order, Packing packing) {
   const uint32_t vectors = storedVectors(type, order);
   Placement placement = layOutVector(type->scalar, type->rows * type->columns / vectors, packing);
   if (vectors > 1) placement = repeat(placement, vectors, packing);
-  if (type->isNativeMatrix()) {
+  if (type->isNativeMatrix() && order != Order::SeparateRows) {
     placement.layout.children.clear();
     placement.layout.rowMajor = order == Order::ColumnMajor;  // HLSL's rows are the IR's columns.
   }
@@ -59,7 +59,8 @@ uint64_t nextOffset(uint64_t end, const Field& field, const Placement& member, P
 
 void checkExplicitOffset(const Field& field, uint32_t offset, const Placement& member, Packing packing) {
   const uint32_t alignment = isOneVector(field) ? info(field.type->scalar).bits / 8 : member.alignment;
-  if (offset % alignment != 0) fail(field.position, "the offset of '{}' must be a multiple of {}", field.name, alignment);
+  if (offset % alignment != 0)
+    fail(field.position, "the offset of '{}' must be a multiple of {}", field.name, alignment);
   if (packing == Packing::Registers && isOneVector(field) && crossesRegister(offset, member.size)) {
     fail(field.position, "at this offset, '{}' would cross a 16-byte register", field.name);
   }
@@ -102,7 +103,28 @@ Placement layOutStruct(const Record& record, Packing packing) {
   return whole;
 }
 
+Field& lastFieldWithin(Field& field) {
+  const Type* type = field.type->withoutArrays();
+  return type->is(TypeKind::Struct) && !type->record->fields.empty() ? lastFieldWithin(type->record->fields.back())
+                                                                     : field;
+}
+
 }  // namespace
+
+void separatePaddedRows(Record& record) {
+  const ir::Layout layout = layOutStruct(record, Packing::Registers).layout;
+  for (Field& field : record.fields) {
+    const Type* type = field.type->withoutArrays();
+    if (type->is(TypeKind::Struct)) separatePaddedRows(*type->record);
+    Field& last = lastFieldWithin(field);
+    if (last.order != Order::RowMajor || !last.type->withoutArrays()->isNativeMatrix()) continue;
+    const uint64_t end = layout.children[field.slot].offset + layOut(field.type, field.order, Packing::Registers).size;
+    const auto isInPadding = [&](const ir::Layout& other) {
+      return other.offset >= end && other.offset < roundUp(end, kRegisterBytes);
+    };
+    if (std::ranges::any_of(layout.children, isInPadding)) last.order = Order::SeparateRows;
+  }
+}
 
 Placement layOut(const Type* type, Order order, Packing packing) {
   if (type->is(TypeKind::Struct)) return layOutStruct(*type->record, packing);

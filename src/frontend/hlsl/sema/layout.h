@@ -26,4 +26,8 @@ struct Placement {
 /// or of columns for a matrix that is not native. Fails where explicit offsets overlap.
 Placement layOut(const Type* type, Order order, Packing packing);
 
+/// Direct3D packs a member into the padding after a matrix's last row. SPIR-V's validator counts that padding as part
+/// of a matrix, though not of an array, so each such matrix in a constant buffer's struct becomes an array.
+void separatePaddedRows(Record& record);
+
 }  // namespace shadeport::hlsl

@@ -82,7 +82,8 @@ void failUndeclared(Context& c, const ast::Name& name, Wanted wanted) {
 }
 
 void failRedefinition(const ast::NamePart& name, Position previous) {
-  throw Failure(name.position, fmt::format("redefinition of '{}'", name.text), {{previous, "the previous one is here"}});
+  throw Failure(name.position, fmt::format("redefinition of '{}'", name.text),
+                {{previous, "the previous one is here"}});
 }
 
 Symbol& introduce(Context& c, const ast::NamePart& name, Wanted kind) {
@@ -124,12 +125,14 @@ const Expr* checkName(Context& c, const ast::Name& name) {
   const Symbol* symbol = found.empty() ? nullptr : found.front();
   if (symbol == nullptr && !name.isQualified()) symbol = c.site.scope->findLoopVariable(last.text);
   if (symbol == nullptr && findIntrinsic(last.text) == nullptr) failUndeclared(c, name, Wanted::Value);
-  if (symbol == nullptr || !symbol->isObject()) fail(last.position, "'{}' is a function, and must be called", last.text);
+  if (symbol == nullptr || !symbol->isObject())
+    fail(last.position, "'{}' is a function, and must be called", last.text);
   if (found.size() > 1 && symbol->variable != found[1]->variable) {
     throw Failure(last.position, fmt::format("'{}' is ambiguous", last.text),
                   {{symbol->position, "it could be this"}, {found[1]->position, "or this"}});
   }
-  if (symbol->constant != nullptr) return makeLiteral(c, symbol->constant->type, symbol->constant->number, last.position);
+  if (symbol->constant != nullptr)
+    return makeLiteral(c, symbol->constant->type, symbol->constant->number, last.position);
   if (symbol->fieldOf != nullptr) return referToField(c, *symbol->fieldOf, last);
   const Variable& variable = *symbol->variable;
   if (variable.storage <= Storage::Parameter && !variable.isFolded) {

@@ -7,7 +7,8 @@ bool isScopedEnum(const Type* type) { return type->is(TypeKind::Enum) && type->r
 bool isArithmetic(const Type* type) { return type->isNumeric() && !isScopedEnum(type); }
 bool isPlainLiteral(const Expr* expr) { return expr->is(ExprKind::Literal) && expr->type->isLiteral(); }
 
-[[noreturn]] void failOperands(Context& c, std::string_view symbol, const Expr* left, const Expr* right, Position position) {
+[[noreturn]] void failOperands(Context& c, std::string_view symbol, const Expr* left, const Expr* right,
+                               Position position) {
   fail(position, "invalid operands for '{}': '{}' and '{}'", symbol, spell(concrete(c, left)->type),
        spell(concrete(c, right)->type));
 }
@@ -51,7 +52,8 @@ const Expr* convertRight(Context& c, Operator op, const Expr* right, const Type*
     }
   }
   if (!isShift(op)) return convertOperand(c, right, workType);
-  const Scalar scalar = right->type->isLiteral() || right->type->scalar == Scalar::Bool ? Scalar::Uint : right->type->scalar;
+  const Scalar scalar =
+      right->type->isLiteral() || right->type->scalar == Scalar::Bool ? Scalar::Uint : right->type->scalar;
   return convert(c, right, right->type->leaves == 1 ? c.types.scalar(scalar) : c.types.withScalar(workType, scalar));
 }
 
@@ -61,18 +63,18 @@ const Expr* checkShortCircuit(Context& c, Operator op, const Expr* left, const E
          op == Operator::And ? "and" : "or");
   }
   const Type* truth = c.types.scalar(Scalar::Bool);
-  return makeOperation(c, ExprKind::ShortCircuit, op, truth, position, {convert(c, left, truth), convert(c, right, truth)});
+  return makeOperation(c, ExprKind::ShortCircuit, op, truth, position,
+                       {convert(c, left, truth), convert(c, right, truth)});
 }
 
 const Type* commonArmType(Context& c, const Expr* ifTrue, const Expr* ifFalse, Position position) {
   const Type* a = ifTrue->type;
   const Type* b = ifFalse->type;
-  if (a == b && a->kind <= TypeKind::Resource) return a;
+  if (a == b && a->kind <= TypeKind::Resource && !a->isUnbounded()) return a;
   if (derivesFrom(a, b) || derivesFrom(b, a)) return derivesFrom(a, b) ? b : a;
   const Type* shape = isArithmetic(a) && isArithmetic(b) ? commonShape(a, b) : nullptr;
   if (shape == nullptr) failOperands(c, "?:", ifTrue, ifFalse, position);
-  const Scalar scalar = commonScalar(a->scalar, b->scalar);
-  return c.types.withScalar(shape, scalar);
+  return c.types.withScalar(shape, commonScalar(a->scalar, b->scalar));
 }
 
 }  // namespace
@@ -90,7 +92,9 @@ const Expr* checkUnary(Context& c, Operator op, const Expr* operand, Position po
   }
   operand = concrete(c, operand);
   const Scalar own = operand->type->scalar;
-  const Type* type = c.types.withScalar(operand->type, op == Operator::Not ? Scalar::Bool : own == Scalar::Bool ? Scalar::Int : own);
+  const Type* type = c.types.withScalar(operand->type, op == Operator::Not   ? Scalar::Bool
+                                                       : own == Scalar::Bool ? Scalar::Int
+                                                                             : own);
   return makeOperation(c, ExprKind::Unary, op, type, position, {convert(c, operand, type)});
 }
 
@@ -104,27 +108,41 @@ const Expr* checkBinary(Context& c, Operator op, const Expr* left, const Expr* r
   const Type* work = workTypeFor(c, op, left, right, position);
   if (isLogical(op) && c.options.version >= 2021) return checkShortCircuit(c, op, left, right, position);
   const Type* type = isComparison(op) ? c.types.withScalar(work, Scalar::Bool) : work;
-  return makeOperation(c, ExprKind::Binary, op, type, position, {convertOperand(c, left, work), convertRight(c, op, right, work)});
+  const Expr* result = makeOperation(c, ExprKind::Binary, op, type, position,
+                                     {convertOperand(c, left, work), convertRight(c, op, right, work)});
+  // As in DXC, and unlike in C++, `kRead | kWrite` is still an enum.
+  const bool staysEnum = left->type == right->type && left->type->is(TypeKind::Enum) && op < Operator::Lt;
+  return staysEnum ? convert(c, result, left->type, Cast::Explicit) : result;
 }
 
 Expr* checkUpdate(Context& c, Operator op, const Expr* target, const Expr* value, Position position) {
-  if (target->type->is(TypeKind::Enum)) failOperands(c, std::string(toString(op)) + "=", target, value, position);
+  if (target->type->is(TypeKind::Enum) && value->type != target->type)
+    failOperands(c, std::string(toString(op)) + "=", target, value, position);
   const Type* work = c.types.withScalar(target->type, workTypeFor(c, op, target, value, position)->scalar);
   requireWritable(target);
-  Expr* update = makeOperation(c, ExprKind::Update, op, target->type, position, {target, convertRight(c, op, value, work)});
+  Expr* update =
+      makeOperation(c, ExprKind::Update, op, target->type, position, {target, convertRight(c, op, value, work)});
   update->workType = work;
   return update;
 }
 
 const Expr* checkConditional(Context& c, const Expr* condition, const Expr* ifTrue, const Expr* ifFalse,
                              Position position) {
+  if (ifTrue->is(ExprKind::HeapEntry) && ifFalse->is(ExprKind::HeapEntry) && ifTrue->index == ifFalse->index) {
+    Expr* entry = c.addExpr(ExprKind::HeapEntry, ifTrue->type, position,
+                            {checkConditional(c, condition, ifTrue->operands[0], ifFalse->operands[0], position)});
+    entry->index = ifTrue->index;
+    return entry;
+  }
   const Type* type = commonArmType(c, ifTrue, ifFalse, position);
   const bool byComponent = condition->type->isNumeric() && !condition->type->isSingleNumber();
   if (byComponent && c.options.version >= 2021) {
-    fail(condition->position, "in HLSL 2021 the condition of '?:' must be a scalar; for vectors use select(), or pass --hlsl-version 2018");
+    fail(condition->position,
+         "in HLSL 2021 the condition of '?:' must be a scalar; for vectors use select(), or pass --hlsl-version 2018");
   }
   // Before HLSL 2021 both arms are evaluated.
-  if (byComponent || (c.options.version < 2021 && type->isNumeric() && !type->isLiteral() && !type->is(TypeKind::Enum))) {
+  if (byComponent ||
+      (c.options.version < 2021 && type->isNumeric() && !type->isLiteral() && !type->is(TypeKind::Enum))) {
     return callIntrinsic(c, {"select", position}, {condition, ifTrue, ifFalse});
   }
   condition = convert(c, condition, c.types.scalar(Scalar::Bool));
@@ -137,7 +155,8 @@ const Expr* checkConditional(Context& c, const Expr* condition, const Expr* ifTr
     }
     return c.addExpr(ExprKind::Conditional, type, position, {condition, ifTrue, ifFalse});
   }
-  return c.addExpr(ExprKind::Conditional, type, position, {condition, convert(c, ifTrue, type), convert(c, ifFalse, type)});
+  return c.addExpr(ExprKind::Conditional, type, position,
+                   {condition, convert(c, ifTrue, type), convert(c, ifFalse, type)});
 }
 
 }  // namespace shadeport::hlsl::sema

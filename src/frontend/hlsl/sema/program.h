@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -172,7 +172,8 @@ struct EntryPoint {
 struct Program {
   Types types;
   std::vector<Function*> freeFunctions;
-  std::vector<Variable*> resources;  ///< In the order of their declarations.
+  std::map<std::string_view, Failure> refusedFunctions;  ///< Their signatures name something unsupported.
+  std::vector<Variable*> resources;                      ///< In the order of their declarations.
 
   std::deque<Expr> exprs;
   std::deque<Stmt> stmts;

@@ -43,8 +43,9 @@ void declareFields(Context& c, Record& record, const ast::Decl& decl, bool& word
     if (declarator.initialiser != nullptr) fail(field.position, "a member of a struct cannot have an initialiser");
     if (declarator.packOffset) fail(field.position, "packoffset is allowed only in a cbuffer");
     if (const Attribute* offset = attributes.find(AttributeKind::Offset)) field.offset = offset->integer();
-    const bool isBitField = declarator.bitWidth != nullptr &&
-                            (declarator.semantic == nullptr || (field.type->isSingleNumber() && !isFloat(field.type->scalar)));
+    const bool isBitField =
+        declarator.bitWidth != nullptr &&
+        (declarator.semantic == nullptr || (field.type->isSingleNumber() && !isFloat(field.type->scalar)));
     wordEnded = isBitField && !placeBitField(c, record, field, *declarator.bitWidth, wordEnded);
     if (wordEnded) continue;
     if (!field.isPadding) introduce(c, declarator.name.last, Wanted::Value).fieldOf = &record;
@@ -54,7 +55,8 @@ void declareFields(Context& c, Record& record, const ast::Decl& decl, bool& word
 
 void addBase(Context& c, Record& record, const ast::TypeName& written) {
   const Type* base = resolveType(c, written).type;
-  if (!base->is(TypeKind::Struct)) fail(written.position(), "'{}' is not a struct, so it cannot be a base", spell(base));
+  if (!base->is(TypeKind::Struct))
+    fail(written.position(), "'{}' is not a struct, so it cannot be a base", spell(base));
   requireComplete(base, written.position());
   record.base = base->record;
   record.scope->imports.push_back(base->record->scope);

@@ -54,7 +54,7 @@ struct Scope {
   const Record* record = nullptr;
   bool isNamespace = false;
   std::map<std::string_view, Symbol> symbols;
-  std::vector<Scope*> imports;                        ///< Namespaces in use, or a struct's base.
+  std::vector<Scope*> imports;                       ///< Namespaces in use, or a struct's base.
   std::map<std::string_view, Symbol> loopVariables;  ///< Of `for` loops that have ended.
 
   /// In this scope and those that it imports. The overloads of a function may come from several.

@@ -41,7 +41,8 @@ Form parseForm(std::string_view signature, const ResourceInfo* resource) {
   for (const std::string_view text : split(signature.substr(open + 1, signature.size() - open - 2), ',')) {
     const Slot slot = parseSlot(text);
     isOptional |= slot.startsOptional;
-    if (resource != nullptr && ((slot.shape == 'o' && resource->isCube()) || (slot.isSampler() && resource->combined))) continue;
+    if (resource != nullptr && ((slot.shape == 'o' && resource->isCube()) || (slot.isSampler() && resource->combined)))
+      continue;
     form.parameters.push_back(slot);
     if (!isOptional) ++form.required;
   }
@@ -63,7 +64,8 @@ const Type* commonShapeOf(Context& c, const Exprs& arguments, const IntrinsicRow
     }
     shape = common;
     if (!wantsVector || !shape->is(TypeKind::Matrix)) continue;
-    if (shape->rows > 1 && shape->columns > 1) fail(argument->position, "'{}' takes vectors, not '{}'", row.name, spell(shape));
+    if (shape->rows > 1 && shape->columns > 1)
+      fail(argument->position, "'{}' takes vectors, not '{}'", row.name, spell(shape));
     shape = c.types.vector(shape->scalar, shape->rows * shape->columns);
   }
   return shape;
@@ -79,7 +81,8 @@ const Type* typeOf(Context& c, const Slot& slot, const Generics& generics) {
   if (slot.element == "void") return c.voidType();
   if (slot.element == "E") return generics.resource->element;
   if (slot.isSampler()) {
-    return c.types.resource(*findResource(slot.element == "sampler" ? "SamplerState" : "SamplerComparisonState"), nullptr);
+    return c.types.resource(*findResource(slot.element == "sampler" ? "SamplerState" : "SamplerComparisonState"),
+                            nullptr);
   }
   Scalar scalar = slot.element == "S" ? generics.resource->element->scalar : generics.scalar;
   if (const std::optional<NumericName> named = findNumericName(slot.element)) scalar = named->scalar;
@@ -103,9 +106,14 @@ bool looksLikeStatus(const Expr* argument) {
 
 }  // namespace
 
+void refuseStatus(Position position) {
+  refuse(position, "a status argument is not supported: it belongs to tiled resources");
+}
+
 void failArgumentCount(Position position, std::string_view name, size_t fewest, size_t most, size_t given) {
   const std::string range = fewest == most ? std::to_string(most) : fmt::format("{} to {}", fewest, most);
-  fail(position, "'{}' takes {} argument{}, but {} {} given", name, range, range == "1" ? "" : "s", given, given == 1 ? "is" : "are");
+  fail(position, "'{}' takes {} argument{}, but {} {} given", name, range, range == "1" ? "" : "s", given,
+       given == 1 ? "is" : "are");
 }
 
 Scalar commonScalarOf(Context& c, const Exprs& arguments, const IntrinsicRow& row) {
@@ -121,7 +129,7 @@ Scalar commonScalarOf(Context& c, const Exprs& arguments, const IntrinsicRow& ro
   }
   switch (row.scalars) {
     case ScalarClass::Any: return scalar;
-    case ScalarClass::Numeric: return scalar == Scalar::Bool ? Scalar::Int : scalar;
+    case ScalarClass::Numeric: return scalar == Scalar::Bool ? Scalar::Float : scalar;
     case ScalarClass::AnyFloat: return isFloat(scalar) ? scalar : Scalar::Float;
     case ScalarClass::Float: return isFloat(scalar) && scalar != Scalar::Double ? scalar : Scalar::Float;
     case ScalarClass::Integer: return isInteger(scalar) ? scalar : Scalar::Int;
@@ -140,13 +148,15 @@ Signature resolveSignature(Context& c, const IntrinsicRow& row, const Exprs& arg
   const Form form = parseForm(row.signature, resource != nullptr ? resource->resource : nullptr);
   const bool readsResource = resource != nullptr && form.result.element != "void" && form.required != 0;
   const bool isGatherStatus = row.id >= Intrinsic::GatherRed && arguments.size() == form.required + 2;
-  if (readsResource && (arguments.size() == form.parameters.size() + 1 || isGatherStatus) && looksLikeStatus(arguments.back())) {
-    refuse(arguments.back()->position, "a status argument is not supported: it belongs to tiled resources");
+  if (readsResource && (arguments.size() == form.parameters.size() + 1 || isGatherStatus) &&
+      looksLikeStatus(arguments.back())) {
+    refuseStatus(arguments.back()->position);
   }
   if (arguments.size() < form.required || arguments.size() > form.parameters.size()) {
     failArgumentCount(position, row.name, form.required, form.parameters.size(), arguments.size());
   }
-  if (row.id >= Intrinsic::GatherRed && arguments.size() > form.required + 1 && arguments.size() < form.parameters.size()) {
+  if (row.id >= Intrinsic::GatherRed && arguments.size() > form.required + 1 &&
+      arguments.size() < form.parameters.size()) {
     fail(position, "'{}' takes one offset or four", row.name);
   }
   Exprs giveScalar;
@@ -159,7 +169,8 @@ Signature resolveSignature(Context& c, const IntrinsicRow& row, const Exprs& arg
     if (slot.shape == '*' || slot.shape == 'n') giveShape.push_back(arguments[i]);
     wantsVector |= slot.shape == 'n';
   }
-  const Generics generics{fixed ? *fixed : commonScalarOf(c, giveScalar, row), commonShapeOf(c, giveShape, row, wantsVector), resource};
+  const Generics generics{fixed ? *fixed : commonScalarOf(c, giveScalar, row),
+                          commonShapeOf(c, giveShape, row, wantsVector), resource};
   Signature signature{typeOf(c, form.result, generics)};
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Slot& slot = form.parameters[i];

@@ -67,11 +67,11 @@ class SwitchChecker {
  private:
   void checkSelector(const ast::Expr& written) {
     const Expr* selector = concrete(c_, checkExpr(c_, written));
-    if (!selector->type->isSingleNumber() || isFloat(selector->type->scalar)) {
+    if (!selector->type->isSingleNumber()) {
       fail(selector->position, "a switch needs an integer, not '{}'", spell(selector->type));
     }
     const Scalar scalar = selector->type->scalar;
-    scalar_ = info(scalar).precision < 32 ? Scalar::Int : scalar;
+    scalar_ = info(scalar).precision < 32 || isFloat(scalar) ? Scalar::Int : scalar;
     stmt_.value = convert(c_, selector, c_.types.scalar(scalar_), Cast::Explicit);
   }
 
@@ -104,11 +104,13 @@ class SwitchChecker {
 void checkReturn(Context& c, const ast::Stmt& written, Stmt& stmt) {
   const Function& function = *c.site.function;
   if (!function.returnType->is(TypeKind::Void)) {
-    if (written.value == nullptr) fail(written.position, "'{}' must return a '{}'", function.name, spell(function.returnType));
+    if (written.value == nullptr)
+      fail(written.position, "'{}' must return a '{}'", function.name, spell(function.returnType));
     stmt.value = checkInitialiser(c, *written.value, function.returnType);
   } else if (written.value != nullptr) {
     stmt.value = checkExpr(c, *written.value);
-    if (!stmt.value->type->is(TypeKind::Void)) fail(written.position, "'{}' is void, and returns no value", function.name);
+    if (!stmt.value->type->is(TypeKind::Void))
+      fail(written.position, "'{}' is void, and returns no value", function.name);
   }
 }
 

@@ -47,7 +47,8 @@ Binding bindParameters(Context& c, const Template& pattern, const ast::Decl& dec
                        const PartialValues& values, Position use) {
   const std::vector<ast::TemplateParameter>& parameters = decl.templateParameters;
   if (values.size() > parameters.size()) {
-    fail(use, "'{}' has {} template parameters, but {} arguments are given", decl.head.text(), parameters.size(), values.size());
+    fail(use, "'{}' has {} template parameters, but {} arguments are given", decl.head.text(), parameters.size(),
+         values.size());
   }
   Binding binding{c.addScope(pattern.scope)};
   const Override inside(c.site, {.scope = binding.scope, .instantiation = c.site.instantiation});
@@ -72,22 +73,26 @@ PartialValues allOf(const TemplateValues& values) { return {values.begin(), valu
 Site enterInstance(Context& c, const Template& pattern, const Binding& binding, Position use) {
   const Instantiation* parent = c.site.instantiation;
   const uint32_t depth = parent != nullptr ? parent->depth + 1 : 1;
-  if (depth > kTemplateDepth) throw CompileError(use.location, fmt::format("templates are nested more than {} deep", kTemplateDepth));
+  if (depth > kTemplateDepth)
+    throw CompileError(use.location, fmt::format("templates are nested more than {} deep", kTemplateDepth));
   if (c.program.instantiations.size() >= kTemplateInstances) {
     throw CompileError(use.location, fmt::format("templates have more than {} instances", kTemplateInstances));
   }
   const std::string name = std::string(pattern.declaration->head.text()) + spell(binding.values);
-  return {.scope = binding.scope, .instantiation = &c.program.instantiations.emplace_back(Instantiation{name, use, parent, depth})};
+  return {.scope = binding.scope,
+          .instantiation = &c.program.instantiations.emplace_back(Instantiation{name, use, parent, depth})};
 }
 
 Scope* matchSpecialisation(Context& c, const Template& pattern, const ast::Decl& decl, const TemplateValues& values) {
   const ast::NamePart& name = decl.head.name.last;
   try {
     Deduction deduction(c.types, decl.templateParameters, {});
-    for (size_t i = 0; i < name.arguments.size() && i < values.size(); ++i) deduction.match(name.arguments[i], values[i]);
+    for (size_t i = 0; i < name.arguments.size() && i < values.size(); ++i)
+      deduction.match(name.arguments[i], values[i]);
     Scope* scope = bindParameters(c, pattern, decl, decl, deduction.values(), name.position).scope;
     const Override inside(c.site.scope, scope);
-    return bindPrimary(c, pattern, allOf(resolveTemplateArguments(c, name)), name.position).values == values ? scope : nullptr;
+    return bindPrimary(c, pattern, allOf(resolveTemplateArguments(c, name)), name.position).values == values ? scope
+                                                                                                             : nullptr;
   } catch (const Failure&) {
     return nullptr;
   }
@@ -111,17 +116,21 @@ const ast::Decl* chooseDefinition(Context& c, const Template& pattern, Binding& 
 
 /// A signature as written, with each template parameter replaced by its number.
 std::string shapeOf(const ast::Decl& function, const ast::Name& name) {
-  const auto found = std::ranges::find(function.templateParameters, name.last.text, [](const auto& p) { return p.name.text; });
+  const auto found =
+      std::ranges::find(function.templateParameters, name.last.text, [](const auto& p) { return p.name.text; });
   if (found != function.templateParameters.end()) return std::to_string(found - function.templateParameters.begin());
-  return fmt::format("{}<{}>", name.last.text, join(name.last.arguments, ",", [&](const ast::TemplateArgument& argument) {
-    return argument.type ? shapeOf(function, argument.type->name) : shapeOf(function, argument.value->name) + std::to_string(argument.value->number.integer);
-  }));
+  return fmt::format(
+      "{}<{}>", name.last.text, join(name.last.arguments, ",", [&](const ast::TemplateArgument& argument) {
+        return argument.type ? shapeOf(function, argument.type->name)
+                             : shapeOf(function, argument.value->name) + std::to_string(argument.value->number.integer);
+      }));
 }
 
 std::string shapeOf(const ast::Decl& function) {
-  return std::to_string(function.templateParameters.size()) + join(function.members, ",", [&](const ast::Decl* parameter) {
-    return shapeOf(function, parameter->type->name) + std::string(parameter->head.dimensions.size(), '[');
-  });
+  return std::to_string(function.templateParameters.size()) +
+         join(function.members, ",", [&](const ast::Decl* parameter) {
+           return shapeOf(function, parameter->type->name) + std::string(parameter->head.dimensions.size(), '[');
+         });
 }
 
 Template* addTemplate(Context& c, const ast::Decl& decl) {
@@ -132,7 +141,8 @@ void declareTypeTemplate(Context& c, const ast::Decl& decl) {
   const ast::NamePart& name = decl.head.name.last;
   if (name.hasArguments) {
     const std::vector<const Symbol*> found = lookUp(c, decl.head.name, Wanted::Type);
-    if (found.empty() || found.front()->typeTemplate == nullptr) fail(name.position, "'{}' is not a template", name.text);
+    if (found.empty() || found.front()->typeTemplate == nullptr)
+      fail(name.position, "'{}' is not a template", name.text);
     found.front()->typeTemplate->specialisations.push_back(&decl);
     return;
   }
@@ -181,7 +191,8 @@ void specialiseFunction(Context& c, const ast::Decl& decl, const Symbol& symbol)
 /// `template <typename T> T Box<T>::get() { ... }`
 bool declareOutOfLineMethod(Context& c, const ast::Decl& decl) {
   ast::Name owner = decl.head.name;
-  if (owner.qualifiers.empty() || !owner.qualifiers.back().hasArguments || decl.templateParameters.empty()) return false;
+  if (owner.qualifiers.empty() || !owner.qualifiers.back().hasArguments || decl.templateParameters.empty())
+    return false;
   owner.last = owner.qualifiers.back();
   owner.qualifiers.pop_back();
   const std::vector<const Symbol*> found = lookUp(c, owner, Wanted::Type);
@@ -199,7 +210,8 @@ void declareFunctionTemplate(Context& c, const ast::Decl& decl) {
   if (decl.templateParameters.empty()) return specialiseFunction(c, decl, symbol);
   if (symbol.isObject()) failRedefinition(name, symbol.position);
   for (Template* earlier : symbol.functionTemplates) {
-    if ((earlier->declaration->isDefinition && decl.isDefinition) || shapeOf(*earlier->declaration) != shapeOf(decl)) continue;
+    if ((earlier->declaration->isDefinition && decl.isDefinition) || shapeOf(*earlier->declaration) != shapeOf(decl))
+      continue;
     if (decl.isDefinition) earlier->declaration = &decl;
     return;
   }
@@ -239,7 +251,8 @@ QualifiedType instantiateType(Context& c, Template& pattern, const ast::NamePart
   record->arguments = binding.values;
   record->scope = c.addScope(binding.scope);
   record->scope->record = record;
-  binding.scope->symbols[decl->head.text()] = {.position = record->position, .type = {record->type}, .typeTemplate = &pattern};
+  binding.scope->symbols[decl->head.text()] = {
+      .position = record->position, .type = {record->type}, .typeTemplate = &pattern};
   pattern.types[binding.values] = record->type;
   try {
     defineStruct(c, *record, *decl);
@@ -257,7 +270,8 @@ Function* instantiateFunction(Context& c, Template& pattern, const TemplateValue
   Deduction deduction(c.types, decl.templateParameters, given);
   const size_t count = std::min(arguments.size(), decl.members.size());
   for (size_t i = 0; i < count; ++i) {
-    if (!arguments[i]->isLiteral()) deduction.match(*decl.members[i]->type, decl.members[i]->head.dimensions, arguments[i]);
+    if (!arguments[i]->isLiteral())
+      deduction.match(*decl.members[i]->type, decl.members[i]->head.dimensions, arguments[i]);
   }
   for (const Scalar literal : {Scalar::LiteralFloat, Scalar::LiteralInt}) {
     const Type* usual = c.types.scalar(isFloat(literal) ? Scalar::Float : Scalar::Int);

@@ -48,7 +48,7 @@ const Type* resolveImage(Context& c, const ResourceInfo& image, const ast::NameP
   requireArguments(name, 0, image.multisampled ? 2 : 1);
   const Type* texel = name.arguments.empty() ? c.types.vector(Scalar::Float, 4) : typeArgument(c, name, 0).type;
   if (!texel->is(TypeKind::Scalar) && !texel->is(TypeKind::Vector)) {
-    fail(name.position, "'{}' holds scalars or vectors, not '{}'", name.text, spell(texel));
+    refuse(name.position, fmt::format("'{}' can hold only scalars or vectors, not '{}'", name.text, spell(texel)));
   }
   if (texel->scalar == Scalar::Double) refuse(name.position, "textures and typed buffers of doubles are not supported");
   return c.types.resource(image, texel);
@@ -80,11 +80,27 @@ const Type* resolvePatch(Context& c, const ast::NamePart& name) {
                        name.text == "InputPatch" ? Patch::Input : Patch::Output);
 }
 
+/// An ordinary struct, which shaders that trace rays in software use too.
+const Type* declareRayDesc(Context& c, Position position) {
+  Record& record = *c.types.addRecord(TypeKind::Struct, "RayDesc", position);
+  record.scope = c.addScope(nullptr);
+  record.scope->record = &record;
+  for (const char* name : {"Origin", "TMin", "Direction", "TMax"}) {
+    const auto slot = static_cast<uint32_t>(record.fields.size());
+    record.fields.push_back({name, position, c.types.scalarOrVector(Scalar::Float, slot % 2 == 0 ? 3 : 1), {}, slot});
+    record.scope->symbols[name].fieldOf = &record;
+  }
+  complete(record);
+  c.scopes.front().symbols["RayDesc"].type = {record.type};
+  return record.type;
+}
+
 const Type* resolveBuiltin(Context& c, const ast::NamePart& name) {
   if (const std::optional<NumericName> numeric = findNumericName(name.text)) return resolveNumeric(c, *numeric, name);
   if (name.text == "void") return c.voidType();
   if (name.text == "vector" || name.text == "matrix") return resolveVectorOrMatrix(c, name);
   if (name.text == "InputPatch" || name.text == "OutputPatch") return resolvePatch(c, name);
+  if (name.text == "RayDesc") return declareRayDesc(c, name.position);
   if (name.text == "auto") fail(name.position, "'auto' is allowed only for a variable with an initialiser");
   const ResourceInfo* resource = findResource(name.text);
   return resource != nullptr ? resolveResource(c, *resource, name) : nullptr;
@@ -124,7 +140,8 @@ QualifiedType resolveNamedType(Context& c, const Symbol& symbol, const ast::Name
 
 QualifiedType resolveType(Context& c, const ast::TypeName& name) {
   const Deeper deeper = c.deeper(name.position());
-  QualifiedType result = name.definition ? QualifiedType{declareRecord(c, *name.definition)} : resolveName(c, name.name);
+  QualifiedType result =
+      name.definition ? QualifiedType{declareRecord(c, *name.definition)} : resolveName(c, name.name);
   if (name.has(ast::kUnsigned)) result.type = withoutSign(c, result.type, name.position());
   if (name.has(ast::kRowMajor) || name.has(ast::kColumnMajor)) {
     if (name.has(ast::kRowMajor) && name.has(ast::kColumnMajor)) fail(name.position(), "a matrix has only one order");
@@ -163,7 +180,7 @@ void requireComplete(const Type* type, Position position) {
   if (type->is(TypeKind::Void) || (type->is(TypeKind::Struct) && !type->record->isComplete)) {
     fail(position, "'{}' is an incomplete type", spell(type));
   }
-  if (type->is(TypeKind::Array) && type->count == 0) fail(position, "this array needs a size");
+  if (type->isUnbounded()) fail(position, "this array needs a size");
   if (type->kind > TypeKind::Resource) fail(position, "a {} cannot be kept as a value", spell(type));
 }
 

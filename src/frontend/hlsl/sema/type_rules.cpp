@@ -5,15 +5,18 @@
 namespace shadeport::hlsl {
 namespace {
 
+// A conversion is priced as two steps, from the argument and from the parameter to the scalar that they have in
+// common. The first two costs only break ties that DXC would call ambiguous.
 enum Cost : uint64_t {
-  kLiteralTakesUnusualType = 1,
-  kSpread = 1ULL << 6,
-  kPromotion = 1ULL << 12,
-  kSignChangeOfResult = 1ULL << 18,
-  kSignChange = 1ULL << 24,
-  kChangeOfResult = 1ULL << 30,
-  kChange = 1ULL << 36,
-  kTruncation = 1ULL << 42,
+  kOtherKindOfShape = 1,
+  kUnusualTypeForLiteral = 1,
+  kSpread = 1ULL << 7,
+  kArgumentPromoted = 1ULL << 14,
+  kParameterSignChanged = 1ULL << 21,
+  kArgumentSignChanged = 1ULL << 28,
+  kParameterChanged = 1ULL << 35,
+  kArgumentChanged = 1ULL << 42,
+  kTruncation = 1ULL << 49,
 };
 
 bool isMinimumPrecision(Scalar scalar) { return info(scalar).precision == 16 && info(scalar).bits == 32; }
@@ -33,9 +36,8 @@ bool isPromotion(Scalar from, Scalar to) {
 uint64_t stepCost(Scalar from, Scalar to, Cost signChange, Cost change) {
   if (from == to) return 0;
   if (isLiteral(from) && to != Scalar::Bool && isFloat(from) == isFloat(to) && !isMinimumPrecision(to)) {
-    return to == Scalar::Int || to == Scalar::Float ? 0 : uint64_t{kLiteralTakesUnusualType};
+    return to == Scalar::Int || to == Scalar::Float ? 0 : uint64_t{kUnusualTypeForLiteral};
   }
-  if (isPromotion(from, to)) return kPromotion;
   const bool onlySign = isInteger(from) && isInteger(to) && info(from).precision == info(to).precision &&
                         !isMinimumPrecision(from) && !isMinimumPrecision(to);
   return onlySign ? signChange : change;
@@ -56,7 +58,7 @@ Scalar commonScalar(Scalar a, Scalar b) {
   const Scalar lesser = std::min(a, b);
   const Scalar greater = std::max(a, b);
   if (greater == Scalar::LiteralFloat) return lesser == Scalar::LiteralInt ? greater : Scalar::Float;
-  if (greater == Scalar::Half && lesser == Scalar::Min16Float) return Scalar::Float;
+  if (greater == Scalar::Half && lesser != Scalar::Bool && !isLiteral(lesser)) return Scalar::Float;
   if (isFloat(greater)) return greater;
   if (greater == Scalar::LiteralInt) return Scalar::Int;
   return lesser <= Scalar::LiteralInt ? greater : commonInteger(a, b);
@@ -97,17 +99,16 @@ uint64_t conversionCost(const Type* from, const Type* to) {
   const Type* source = from->withoutArrays();
   const Type* target = to->withoutArrays();
   if (!source->isNumeric() || !target->isNumeric()) {
-    return derivesFrom(from, to) ? kPromotion * (from->depth - to->depth) : uint64_t{kChange};
+    return derivesFrom(from, to) ? kArgumentPromoted * (from->depth - to->depth) : uint64_t{kArgumentChanged};
   }
-  const bool keepsLiteral = source->scalar == Scalar::LiteralInt && isInteger(target->scalar);
-  const Scalar common = keepsLiteral ? target->scalar : commonScalar(source->scalar, target->scalar);
-  uint64_t cost = stepCost(source->scalar, common, kSignChangeOfResult, kChangeOfResult) +
-                  stepCost(target->scalar, common, kSignChange, kChange);
-  // A parameter that is narrower than the argument loses bits, although the step up from it is a promotion.
-  if (isPromotion(target->scalar, common)) cost += kChange;
+  const Scalar common = commonScalar(source->scalar, target->scalar);
+  uint64_t cost = stepCost(target->scalar, common, kParameterSignChanged, kParameterChanged);
+  cost += isPromotion(source->scalar, common)
+              ? uint64_t{kArgumentPromoted}
+              : stepCost(source->scalar, common, kArgumentSignChanged, kArgumentChanged);
   if (from->leaves < to->leaves) cost += kSpread;
   if (from->leaves > to->leaves) cost += kTruncation;
-  return cost + (from->kind != to->kind ? 1 : 0);
+  return cost + (from->kind != to->kind ? uint64_t{kOtherKindOfShape} : 0);
 }
 
 }  // namespace shadeport::hlsl

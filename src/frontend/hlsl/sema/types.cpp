@@ -89,9 +89,11 @@ void complete(Record& record) {
 }
 
 void requireWithinLimits(const Type* type, Position position) {
-  if (type->leaves > limits::kTypeBytes / 4) fail(position, "the type has more than {} scalars", limits::kTypeBytes / 4);
+  if (type->leaves > limits::kTypeBytes / 4)
+    fail(position, "the type has more than {} scalars", limits::kTypeBytes / 4);
   if (type->members > kTypeMembers) fail(position, "the type has more than {} members in all", kTypeMembers);
-  if (type->depth > limits::kNestingDepth) fail(position, "the type is nested more than {} deep", limits::kNestingDepth);
+  if (type->depth > limits::kNestingDepth)
+    fail(position, "the type is nested more than {} deep", limits::kNestingDepth);
 }
 
 uint32_t indexCount(const Type* type) {

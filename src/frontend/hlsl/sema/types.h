@@ -40,7 +40,11 @@ struct AttributeSet {
 };
 
 /// How matrices lie in memory. It belongs to a declaration, and reaches through arrays.
-enum class Order : uint8_t { ColumnMajor, RowMajor };
+enum class Order : uint8_t {
+  ColumnMajor,
+  RowMajor,
+  SeparateRows,  ///< Row-major, and stored as an array of rows even if it is native: see `separatePaddedRows`.
+};
 
 enum class TypeKind : uint8_t { Void, Scalar, Vector, Matrix, Enum, Array, Struct, Resource, String, HeapEntry };
 enum class Patch : uint8_t { None, Input, Output };
@@ -77,6 +81,8 @@ struct Type {
   bool isLiteral() const { return isNumeric() && hlsl::isLiteral(scalar); }
   /// Only these are matrices in the IR; the others are arrays of rows.
   bool isNativeMatrix() const { return is(TypeKind::Matrix) && isFloat(scalar) && rows > 1 && columns > 1; }
+  bool isUnbounded() const { return is(TypeKind::Array) && count == 0; }
+  bool isUnboundedResources() const { return isUnbounded() && withoutArrays()->is(TypeKind::Resource); }
   const Type* withoutArrays() const { return is(TypeKind::Array) ? element->withoutArrays() : this; }
 };
 
@@ -140,7 +146,8 @@ class Types {
   const Type* leafAt(const Type* type, uint64_t index);
 
  private:
-  using Key = std::tuple<TypeKind, Scalar, uint32_t, uint32_t, uint32_t, const Type*, const ResourceInfo*, Order, Patch>;
+  using Key =
+      std::tuple<TypeKind, Scalar, uint32_t, uint32_t, uint32_t, const Type*, const ResourceInfo*, Order, Patch>;
 
   const Type* intern(Type type);
 

@@ -9,7 +9,8 @@ Variable* addBlock(Context& c, const std::string& name, Position position, std::
   Record* record = c.types.addRecord(TypeKind::Struct, name + "_t", position);
   record->scope = c.addScope(nullptr);
   record->isComplete = true;
-  Variable* block = c.addVariable(name, position, c.types.resource(*findResource(kind), record->type), Storage::Resource);
+  Variable* block =
+      c.addVariable(name, position, c.types.resource(*findResource(kind), record->type), Storage::Resource);
   c.program.resources.push_back(block);
   return block;
 }
@@ -41,13 +42,16 @@ void placeResource(Context& c, Variable& variable, std::vector<Register>& regist
   const ResourceInfo& resource = *type->resource;
   requireAttributeTarget(variable, AttributeKind::CounterBinding, resource.hasElements() && resource.isWritable(),
                          "a structured buffer that has a counter");
-  requireAttributeTarget(variable, AttributeKind::ImageFormat, type->is(ResourceFamily::Image), "a texture or a typed buffer");
+  requireAttributeTarget(variable, AttributeKind::ImageFormat, type->is(ResourceFamily::Image),
+                         "a texture or a typed buffer");
   for (Register& slot : registers) {
-    if (slot.registerClass != resource.registerClass && slot.registerClass != 0) continue;
+    const bool isForItsSampler = resource.combined && slot.registerClass == 's' && !variable.slot;
+    if (slot.registerClass != resource.registerClass && slot.registerClass != 0 && !isForItsSampler) continue;
     variable.slot = slot;
     slot.index += static_cast<uint32_t>(variable.type->leaves);
   }
-  if (resource.family == ResourceFamily::Append || resource.family == ResourceFamily::Consume) type->hasCompanion = true;
+  if (resource.family == ResourceFamily::Append || resource.family == ResourceFamily::Consume)
+    type->hasCompanion = true;
   c.program.resources.push_back(&variable);
 }
 
@@ -60,7 +64,8 @@ void placePart(Context& c, Variable& variable, Order order, std::vector<Register
   const size_t count = isArray ? type->count : type->record->fields.size();
   for (size_t i = 0; i < count; ++i) {
     const Field* field = isArray ? nullptr : &type->record->fields[i];
-    if (field != nullptr && field->bitWidth != 0) refuse(field->position, "a global struct with resources cannot have bit fields");
+    if (field != nullptr && field->bitWidth != 0)
+      refuse(field->position, "a global struct with resources cannot have bit fields");
     const std::string name = fmt::format("{}.{}", variable.name, isArray ? std::to_string(i) : field->name);
     Variable* part = c.addVariable(name, variable.position, isArray ? type->element : field->type, Storage::Resource);
     part->isCoherent = variable.isCoherent;
@@ -70,7 +75,8 @@ void placePart(Context& c, Variable& variable, Order order, std::vector<Register
 }
 
 void placeStructOfResources(Context& c, Variable& variable, std::vector<Register>& registers) {
-  if (variable.type->leaves > kMostSplitParts) fail(variable.position, "'{}' has more than {} parts", variable.name, kMostSplitParts);
+  if (variable.type->leaves > kMostSplitParts)
+    fail(variable.position, "'{}' has more than {} parts", variable.name, kMostSplitParts);
   const size_t first = c.program.resources.size();
   placePart(c, variable, Order::ColumnMajor, registers);
   const Attribute* binding = variable.attributes.find(AttributeKind::Binding);

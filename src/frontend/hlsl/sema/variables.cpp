@@ -10,8 +10,6 @@ struct Common {
   AttributeSet attributes;
 };
 
-bool isUnbounded(const Type* type) { return type->is(TypeKind::Array) && type->count == 0; }
-
 Storage storageOf(Context& c, const Common& common, Position position) {
   const ast::TypeName& written = common.written;
   const bool inFunction = c.site.function != nullptr;
@@ -26,9 +24,7 @@ Storage storageOf(Context& c, const Common& common, Position position) {
 }
 
 void checkSpecConstant(Context& c, const Variable& variable) {
-  if (!variable.isConst || !variable.type->is(TypeKind::Scalar)) {
-    fail(variable.position, "a specialisation constant must be a const scalar");
-  }
+  if (!variable.type->is(TypeKind::Scalar)) fail(variable.position, "a specialisation constant must be a scalar");
   if (variable.initialiser == nullptr || !variable.initialiser->isConstant || !c.evaluator.define(variable)) {
     fail(variable.position, "a specialisation constant needs a constant default value");
   }
@@ -86,7 +82,8 @@ void warnIgnoredInitialiser(Context& c, const Variable& variable) {
   if (variable.storage == Storage::GroupShared) {
     c.warn(variable.position, "the initialiser of the groupshared variable '{}' is ignored", variable.name);
   } else {
-    c.warn(variable.position, "the initialiser of '{}' is ignored, because the host supplies a global that is not 'static'",
+    c.warn(variable.position,
+           "the initialiser of '{}' is ignored, because the host supplies a global that is not 'static'",
            variable.name);
   }
 }
@@ -107,7 +104,7 @@ void declareVariable(Context& c, const Common& common, const ast::Declarator& de
   variable.sequence = c.statics++;
 
   // The name is in scope in its own initialiser, unless the type depends on that.
-  const bool typeIsKnown = type != nullptr && !isUnbounded(type);
+  const bool typeIsKnown = type != nullptr && !type->isUnbounded();
   if (typeIsKnown) requireComplete(type, position);
   Symbol& symbol = introduce(c, declarator.name.last, Wanted::Value);
   if (typeIsKnown) symbol.variable = &variable;
@@ -135,8 +132,11 @@ void declareVariable(Context& c, const Common& common, const ast::Declarator& de
 void declareVariables(Context& c, const ast::Decl& decl, std::vector<const Stmt*>& statements) {
   const bool isAuto = decl.type->name.last.text == "auto";
   const bool isGlobal = c.site.scope->isNamespace && !decl.declarators.empty();
-  const auto place = static_cast<AttributePlaces>(!isGlobal ? kNowhere : c.site.block ? kOnGlobal | kOnField : kOnGlobal);
-  const Common common{*decl.type, isAuto ? QualifiedType{.isConst = decl.type->has(ast::kConst)} : resolveType(c, *decl.type),
+  const auto place = static_cast<AttributePlaces>(!isGlobal      ? kNowhere
+                                                  : c.site.block ? kOnGlobal | kOnField
+                                                                 : kOnGlobal);
+  const Common common{*decl.type,
+                      isAuto ? QualifiedType{.isConst = decl.type->has(ast::kConst)} : resolveType(c, *decl.type),
                       checkAttributes(c, decl.attributes, place)};
   for (const ast::Declarator& declarator : decl.declarators) {
     if (const auto failure = c.attempt([&] { declareVariable(c, common, declarator, statements); })) {

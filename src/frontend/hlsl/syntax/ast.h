@@ -15,9 +15,27 @@
 namespace shadeport::hlsl {
 
 enum class Operator : uint8_t {
-  Add, Sub, Mul, Div, Rem, Shl, Shr, BitAnd, BitOr, BitXor,
-  Lt, Le, Gt, Ge, Eq, Ne,
-  And, Or, Not, Complement, None,
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Rem,
+  Shl,
+  Shr,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Lt,
+  Le,
+  Gt,
+  Ge,
+  Eq,
+  Ne,
+  And,
+  Or,
+  Not,
+  Complement,
+  None,
 };
 std::string_view toString(Operator op);
 inline bool isShift(Operator op) { return op == Operator::Shl || op == Operator::Shr; }

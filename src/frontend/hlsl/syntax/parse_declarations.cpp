@@ -119,7 +119,8 @@ void parseVariablesOrFunction(Parser& p, Decl& decl, Context context) {
   }
   if (p.at("operator")) parseOperatorName(p);
   decl.type = parseType(p);
-  const bool startsAnother = p.peek().startsLine && !(p.atName() && p.peek(1).kind == TokenKind::Punctuator && !p.at("<", 1));
+  const bool startsAnother =
+      p.peek().startsLine && !(p.atName() && p.peek(1).kind == TokenKind::Punctuator && !p.at("<", 1));
   if (decl.type->definition != nullptr && (p.at(";") || startsAnother)) return p.expectSemicolon("a type's definition");
   Name name;
   name.last.position = p.position();
@@ -129,7 +130,7 @@ void parseVariablesOrFunction(Parser& p, Decl& decl, Context context) {
     decl.head.name = std::move(name);
     return parseFunction(p, decl);
   }
-  if (decl.isTemplate) fail(name.last.position, "HLSL has no variable templates");
+  if (decl.isTemplate) fail(name.last.position, "variable templates are not supported; use a static member");
   parseDeclarators(p, decl, context, std::move(name));
 }
 

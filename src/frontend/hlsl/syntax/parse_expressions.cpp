@@ -13,8 +13,8 @@ struct OperatorSyntax {
 
 // In the order of Operator.
 constexpr OperatorSyntax kOperators[] = {
-    {"+", 9}, {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}, {"<<", 8}, {">>", 8}, {"&", 5},  {"|", 3}, {"^", 4}, {"<", 7},
-    {"<=", 7}, {">", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&&", 2}, {"||", 1}, {"!", 0},  {"~", 0}, {"", 0},
+    {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}, {"<<", 8}, {">>", 8}, {"&", 5}, {"|", 3}, {"^", 4}, {"<", 7},
+    {"<=", 7}, {">", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&&", 2}, {"||", 1}, {"!", 0}, {"~", 0}, {"", 0},
 };
 
 }  // namespace
@@ -160,7 +160,8 @@ const Expr* parseBinary(Parser& p, int weakest, bool inTemplateArguments) {
     const int precedence = kOperators[static_cast<size_t>(op)].precedence;
     if (precedence < weakest || (inTemplateArguments && (op == Operator::Gt || op == Operator::Shr))) return left;
     const Position position = p.next().position;
-    left = makeOperation(p, ExprKind::Binary, op, position, {left, parseBinary(p, precedence + 1, inTemplateArguments)});
+    left =
+        makeOperation(p, ExprKind::Binary, op, position, {left, parseBinary(p, precedence + 1, inTemplateArguments)});
   }
 }
 

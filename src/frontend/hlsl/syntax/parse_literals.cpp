@@ -36,7 +36,10 @@ void readFloat(std::string_view text, Expr& expr) {
   if (error != std::errc() || !(suffix.empty() || isOneOf(suffix, "f h l"))) {
     fail(expr.position, "'{}' is not a valid number", text);
   }
-  expr.scalar = suffix.empty() ? Scalar::LiteralFloat : suffix == "f" ? Scalar::Float : suffix == "h" ? Scalar::Half : Scalar::Double;
+  expr.scalar = suffix.empty()  ? Scalar::LiteralFloat
+                : suffix == "f" ? Scalar::Float
+                : suffix == "h" ? Scalar::Half
+                                : Scalar::Double;
   // Rounding to a double first could move a tie.
   float single = 0;
   if (suffix == "f" && std::from_chars(text.data(), end, single).ec == std::errc()) expr.number.real = single;

@@ -116,9 +116,9 @@ Stmt& parseBraces(Parser& p) {
 
 const Stmt* parseStatement(Parser& p) {
   static constexpr std::pair<std::string_view, StmtKind> kKeywords[] = {
-      {"if", StmtKind::If},         {"for", StmtKind::For},           {"while", StmtKind::For},
-      {"do", StmtKind::Do},         {"switch", StmtKind::Switch},     {"case", StmtKind::Case},
-      {"default", StmtKind::Case},  {"break", StmtKind::Break},       {"continue", StmtKind::Continue},
+      {"if", StmtKind::If},         {"for", StmtKind::For},         {"while", StmtKind::For},
+      {"do", StmtKind::Do},         {"switch", StmtKind::Switch},   {"case", StmtKind::Case},
+      {"default", StmtKind::Case},  {"break", StmtKind::Break},     {"continue", StmtKind::Continue},
       {"return", StmtKind::Return}, {"discard", StmtKind::Discard},
   };
   const Deeper deeper = p.deeper();

@@ -11,12 +11,18 @@ using namespace ast;
 constexpr size_t kLongestTemplateArguments = 4096;
 
 constexpr std::pair<std::string_view, uint16_t> kQualifiers[] = {
-    {"const", kConst},       {"constexpr", kConst | kStatic},
-    {"static", kStatic},     {"groupshared", kGroupShared},
-    {"uniform", kUniform},   {"extern", kUniform},
-    {"precise", kPrecise},   {"in", kIn},
-    {"out", kOut},           {"inout", kIn | kOut},
-    {"row_major", kRowMajor}, {"column_major", kColumnMajor},
+    {"const", kConst},
+    {"constexpr", kConst | kStatic},
+    {"static", kStatic},
+    {"groupshared", kGroupShared},
+    {"uniform", kUniform},
+    {"extern", kUniform},
+    {"precise", kPrecise},
+    {"in", kIn},
+    {"out", kOut},
+    {"inout", kIn | kOut},
+    {"row_major", kRowMajor},
+    {"column_major", kColumnMajor},
     {"globallycoherent", kCoherent},
 };
 
@@ -27,7 +33,7 @@ constexpr std::string_view kIdleQualifiers =
 
 std::optional<uint16_t> qualifierAt(const Parser& p, size_t ahead) {
   if (p.peek(ahead).kind != TokenKind::Identifier || p.peek(ahead + 1).kind != TokenKind::Identifier) {
-    return p.at("const", ahead) ? std::optional<uint16_t>(kConst) : std::nullopt;
+    if (p.atName(ahead) || !(p.at("::", ahead + 1) || p.at("const", ahead))) return std::nullopt;
   }
   const std::string_view word = p.peek(ahead).text;
   for (const auto& [name, bits] : kQualifiers) {

@@ -8,11 +8,11 @@ namespace shadeport::hlsl::syntax {
 namespace {
 
 constexpr std::string_view kKeywords[] = {
-    "break",  "case",   "cbuffer", "class",    "const",       "continue", "default", "discard",  "do",
-    "else",   "enum",   "false",   "for",      "groupshared", "if",       "in",      "inline",   "inout",
-    "namespace", "operator", "out", "packoffset", "register", "return",   "sizeof",  "static",   "struct",
-    "switch", "tbuffer", "template", "this",   "true",        "typedef",  "typename", "uniform", "unsigned",
-    "using",  "while"};
+    "break",   "case",     "cbuffer",   "class",    "const",   "continue",    "default",  "discard",
+    "do",      "else",     "enum",      "false",    "for",     "groupshared", "if",       "in",
+    "inline",  "inout",    "namespace", "operator", "out",     "packoffset",  "register", "return",
+    "sizeof",  "static",   "struct",    "switch",   "tbuffer", "template",    "this",     "true",
+    "typedef", "typename", "uniform",   "unsigned", "using",   "while"};
 static_assert(std::ranges::is_sorted(kKeywords));
 
 int bracketStep(const Token& token) {
