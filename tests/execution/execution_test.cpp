@@ -26,7 +26,9 @@ class Execution : public testing::TestWithParam<SuiteRun> {};
 
 TEST_P(Execution, Passes) {
   const auto& [suite, executor] = GetParam();
-  expectPasses(executor, withAndWithoutOptimizer(suite.checks(executor)));
+  const Checks checks = suite.checks(executor);
+  if (checks.empty()) GTEST_SKIP() << "this build's glslang is too old for these shaders";
+  expectPasses(executor, withAndWithoutOptimizer(checks));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Execution, testing::ValuesIn(allRuns()), testing::PrintToStringParamName());

@@ -38,7 +38,12 @@ std::vector<Translation> translationsOf(const Suite& suite, run::Executor execut
   return translations;
 }
 
-class OutsideCompiler : public testing::TestWithParam<Suite> {};
+class OutsideCompiler : public testing::TestWithParam<Suite> {
+ protected:
+  void SetUp() override {
+    if (GetParam().checks(run::Executor::CudaSim).empty()) GTEST_SKIP() << "this build's glslang is too old";
+  }
+};
 
 TEST_P(OutsideCompiler, NvrtcTakesTheCudaWithoutAWarning) {
   const run::NvrtcResult probe = run::compileWithNvrtc("");

@@ -14,7 +14,7 @@ using Checks = std::vector<Check>;
 /// to the targets' own compilers.
 struct Suite {
   std::string_view name;
-  Checks (*checks)(run::Executor);
+  Checks (*checks)(run::Executor);  ///< None if the glslang that we were built with is too old for them.
 };
 
 inline std::ostream& operator<<(std::ostream& stream, const Suite& suite) { return stream << suite.name; }
