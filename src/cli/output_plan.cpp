@@ -70,12 +70,13 @@ std::string makeRule(const Request& request, std::span<const OutputFile> outputs
   return rule + '\n';
 }
 
-void checkForClashes(std::span<const OutputFile> files, std::span<const Result> results) {
+void checkForClashes(const Request& request, std::span<const OutputFile> files, std::span<const Result> results) {
   const auto identity = [](const std::string& path) {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
   };
   std::map<fs::path, const char*> taken;
+  for (const std::string& input : request.inputs) taken.emplace(identity(input), "an input");
   for (const Result& result : results) {
     for (const std::string& input : result.dependencies) taken.emplace(identity(input), "an input");
   }
@@ -134,7 +135,7 @@ std::vector<OutputFile> planOutputs(const Request& request, std::span<const Resu
   }
   if (allOk && !request.reflectionFile.empty()) files.push_back({request.reflectionFile, toJson(reflections)});
   if (allOk && !request.depfile.empty()) files.push_back({request.depfile, rules});
-  checkForClashes(files, results);
+  checkForClashes(request, files, results);
   return files;
 }
 

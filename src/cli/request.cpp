@@ -75,22 +75,29 @@ void addOutputFlags(CLI::App& app, Request& request) {
       ->group(group);
 }
 
+/// Takes the spellings of C compilers, in which CLI11 would see several one-letter flags.
+std::string fromCompilerSpelling(const std::string& argument) {
+  if (argument == "-MD" || argument == "-MMD") return "--MD";
+  if (argument.starts_with("-MF") || argument.starts_with("-MT"))
+    return "-" + argument.substr(0, 3) + (argument.size() > 3 ? "=" + argument.substr(3) : "");
+  if (argument.size() > 2 && argument.starts_with("-O"))
+    throw UsageError("'" + argument + "': the optimiser has no levels; pass -O, or leave it out");
+  return argument;
+}
+
 }  // namespace
 
 std::optional<Request> parseCommandLine(std::vector<std::string> arguments) {
   if (arguments.empty()) throw UsageError("no input file");
   Request request{.command = takeCommand(arguments)};
-  CLI::App app("", "shadeport");
+  CLI::App app;
   app.formatter(std::make_shared<HelpFormatter>());
   app.set_version_flag("--version", "shadeport " + std::string(version()));
   app.add_option("INPUT", request.inputs);
   addOutputFlags(app, request);
   addCompileFlags(app, request.options);
 
-  for (std::string& argument : arguments) {
-    // CLI11 would read one dash and several letters as several flags.
-    if (argument == "-MD" || argument == "-MF" || argument == "-MT") argument.insert(0, "-");
-  }
+  std::ranges::transform(arguments, arguments.begin(), fromCompilerSpelling);
   std::reverse(arguments.begin(), arguments.end());
   try {
     app.parse(arguments);
@@ -101,6 +108,8 @@ std::optional<Request> parseCommandLine(std::vector<std::string> arguments) {
     throw UsageError(error.what());
   }
   if (request.inputs.empty()) throw UsageError("no input file");
+  if (!request.depfileTarget.empty() && !request.wantsDepfile && request.depfile.empty())
+    throw UsageError("-MT needs -MD or --depfile");
   return request;
 }
 
