@@ -149,6 +149,8 @@ class TextParser {
     if (word == "%") return find(values_, "%");
     if (word == "true" || word == "false") return module_.scalarConstant(types_.boolean(), in_.next() == "true");
     if (!word.empty() && (isDigit(word[0]) || word[0] == '-')) {
+      if (std::string_view("iuf").find(word.back()) == std::string_view::npos)
+        in_.fail(fmt::format("'{}' must end in i, u or f", word));
       const std::string_view digits = in_.next().substr(0, word.size() - 1);
       if (word.back() == 'f') return floatConstant(module_, types_.f32(), in_.number<float>(digits));
       return integerConstant(module_, word.back() == 'i' ? types_.i32() : types_.u32(), in_.number<int64_t>(digits));

@@ -1,0 +1,68 @@
+#include "ir/text.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "ir/validate.h"
+#include "shadeport/shadeport.h"
+#include "support/diagnostics.h"
+#include "support/files.h"
+
+namespace shadeport::ir {
+namespace {
+
+/// The distinct modules of a dump, without their headings.
+std::set<std::string> modulesIn(const std::string& dump) {
+  std::set<std::string> modules;
+  for (size_t heading = 0; heading < dump.size();) {
+    const size_t start = dump.find('\n', heading) + 1;
+    heading = dump.find("\n\n", start) + 2;
+    modules.insert(dump.substr(start, heading - 1 - start));
+  }
+  return modules;
+}
+
+TEST(IrText, EveryDumpOfTheExamplesReadsBack) {
+  size_t count = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(test::sourcePath("shaders"))) {
+    if (file.path().extension() != ".comp" && file.path().extension() != ".hlsl") continue;
+    SCOPED_TRACE(file.path().string());
+    const Result result =
+        compile({file.path().string()},
+                {.targets = {Target::Hlsl, Target::Msl, Target::Cuda}, .allEntries = true, .dumpIr = {"all"}});
+    ASSERT_TRUE(result.ok());
+    for (const std::string& text : modulesIn(result.irDump)) {
+      const auto module = parseText(text);
+      validate(*module);
+      ASSERT_EQ(toText(*module), text);
+      ++count;
+    }
+  }
+  EXPECT_GT(count, 100);
+}
+
+TEST(IrText, ConstantsKeepEveryBit) {
+  for (const std::string constant :
+       {"-2147483648i", "4294967295u", "-0f", "0.1f", "3.4028235e+38f", "1e-45f", "f32(0x7f800000)", "f32(0xffc00001)",
+        "u64(0xffffffffffffffff)", "f16(0x3c00)", "vec2<bool>(true, false)", "array<u32, 2>(1u, 2u)"}) {
+    const std::string text = "fn @f(%c: bool) -> void {\n  %0 = select %c, " + constant + ", " + constant + "\n}\n";
+    EXPECT_EQ(toText(*parseText(text)), text);
+  }
+}
+
+TEST(IrText, AMistakeIsReportedWithItsLine) {
+  for (const std::string line : {"%a = frobnicate 1u", "%a = add %missing, 1u", "%a = add 1x, 1u", "call @missing",
+                                 "%a: ptr<function, $Missing> = var", "%a = add 1u, 1u !odd", "break %missing"}) {
+    try {
+      parseText("; a comment\nfn @f() -> void {\n" + line + "\n}\n");
+      ADD_FAILURE() << line;
+    } catch (const CompileError& error) {
+      EXPECT_EQ(error.location().line, 3) << line;
+    }
+  }
+  EXPECT_THROW(parseText("fn @f() -> void {\n"), CompileError);
+}
+
+}  // namespace
+}  // namespace shadeport::ir
