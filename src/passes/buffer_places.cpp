@@ -5,6 +5,10 @@ namespace shadeport::passes {
 using namespace ir;
 
 TypedPlace TypedPlace::child(Builder& b, Inst* index) const {
+  if (stored->asWords) {
+    const RawPlace next = word.value_or(RawPlace{type, &*stored->asWords, pointer, nullptr, 0, 4, 4}).child(b, index);
+    return {next.type, stored, pointer, byAtomics, nullptr, next};
+  }
   if (type->is(TypeKind::Struct)) {
     const auto member = static_cast<uint32_t>(index->bits);
     return {type->child(member), &stored->children[member], b.access(pointer, {b.u32(stored->memberIndex[member])}),
@@ -21,7 +25,12 @@ TypedPlace TypedPlace::child(Builder& b, Inst* index) const {
   return {type->element, element, b.access(pointer, path), byAtomics};
 }
 
+Inst* TypedPlace::address(Builder& b) const { return word ? b.access(pointer, {word->offset(b)}) : pointer; }
+
 Inst* TypedPlace::load(Builder& b) const {
+  if (stored->asWords) {
+    return type->isScalar() ? b.bitcast(type, b.op(byAtomics ? Op::AtomicLoad : Op::Load, {address(b)})) : nullptr;
+  }
   if (byAtomics) return type->isScalar() ? b.op(Op::AtomicLoad, {pointer}) : nullptr;
   if (column != nullptr) return nullptr;
   if (stored->isLogical) return b.load(pointer);
@@ -30,6 +39,10 @@ Inst* TypedPlace::load(Builder& b) const {
 }
 
 Inst* TypedPlace::store(Builder& b, Inst* value) const {
+  if (stored->asWords) {
+    if (!type->isScalar()) return nullptr;
+    return b.op(byAtomics ? Op::AtomicStore : Op::Store, {address(b), b.bitcast(TypeKind::Uint, value)});
+  }
   if (byAtomics) return type->isScalar() ? b.op(Op::AtomicStore, {pointer, value}) : nullptr;
   if (column != nullptr || !stored->isDense) return nullptr;
   if (stored->isLogical) return b.store(pointer, value);
@@ -43,14 +56,14 @@ RawPlace RawPlace::child(Builder& b, Inst* index) const {
     const auto member = static_cast<uint32_t>(index->bits);
     next.type = type->child(member);
     next.layout = &layout->children[member];
-    next.fixedOffset += next.layout->offset;
+    next.fixedOffset += next.layout->offset / unit;
     return next;
   }
   next.type = type->element;
   uint32_t stride = type->is(TypeKind::Vector) ? componentStride : layout->stride;
   if (type->is(TypeKind::Array)) next.layout = layout->children.data();
   if (type->is(TypeKind::Matrix) && layout->rowMajor) std::swap(stride, next.componentStride);
-  Inst* step = b.mul(b.bitcast(TypeKind::Uint, index), b.u32(stride));
+  Inst* step = b.mul(b.bitcast(TypeKind::Uint, index), b.u32(stride / unit));
   if (step->is(Op::Constant)) {
     next.fixedOffset += static_cast<uint32_t>(step->bits);
   } else {

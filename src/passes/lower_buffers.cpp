@@ -64,6 +64,10 @@ Inst* redo(Builder& b, const Inst* inst, Place place, std::span<Inst* const> pat
   }
   Operands operands = inst->operands;
   operands[0] = place.address(b);
+  if (operands[0]->pointee() != place.type) {
+    throw CompileError(inst->location,
+                       "a signed atomic operation is not supported in an array that overlaps the next member");
+  }
   return b.op(inst->op, operands);
 }
 
@@ -104,7 +108,7 @@ class BufferLowering {
             .fillsRegisters = portable && space == Space::PushConstant};
   }
 
-  /// Gives the stride of a buffer that becomes a runtime array, or 0.
+  /// Gives the stride of a buffer that becomes a runtime array, the size of push constants in C++, or 0.
   uint32_t findType(const Inst* old, Buffer& buffer) {
     const Type* block = old->pointee();
     const Layout& layout = old->global->layout;
@@ -120,7 +124,8 @@ class BufferLowering {
     buffer.addsArray = isStorage && isHlsl();
     if (buffer.addsArray && contains(block, [](const Type* type) { return type->isRuntimeArray(); })) return 0;
     buffer.stored = findStoredType(types_, block, layout, rulesFor(old));
-    return buffer.addsArray && buffer.stored ? buffer.stored->size : 0;
+    const bool needsSize = buffer.addsArray || (!isHlsl() && old->type->space == Space::PushConstant);
+    return needsSize && buffer.stored ? buffer.stored->size : 0;
   }
 
   /// An array cannot be the element of a buffer or a pointer, and only a member can say a matrix's order.

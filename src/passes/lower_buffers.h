@@ -16,7 +16,8 @@ enum class BufferModel {
 ///
 /// A storage buffer that holds one array becomes a runtime array, with its stride in `GlobalInfo::layout`; in HLSL so
 /// does a small struct. Where HLSL has no such type, a storage buffer becomes raw and a constant buffer an array of
-/// registers. Stores leave padding alone. In Metal and CUDA, a coherent buffer is accessed by relaxed atomics.
+/// registers. Stores leave padding alone. In Metal and CUDA, a coherent buffer is accessed by relaxed atomics,
+/// and the stride of the push constants is their struct's size, with its padding at the end.
 void lowerBuffers(ir::Module& module, BufferModel model);
 
 }  // namespace shadeport::passes

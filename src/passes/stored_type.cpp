@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace shadeport::passes {
 namespace {
@@ -14,12 +15,17 @@ constexpr uint32_t kUnbounded = UINT32_MAX;
 
 uint32_t roundUp(uint32_t value, uint32_t alignment) { return (value + alignment - 1) / alignment * alignment; }
 
+bool isEmpty(const Type* type) {
+  return !contains(type, [](const Type* part) { return !part->is(TypeKind::Struct) && !part->is(TypeKind::Array); });
+}
+
 /// Where a value must fit.
 struct Spot {
   uint32_t alignment = kRegister;  ///< Every address that the value can have is a multiple of this.
   uint32_t room = kUnbounded;      ///< The bytes before the next value.
   uint32_t padTo = 0;              ///< The size that a struct should take.
   bool fullRegisters = false;      ///< In a constant buffer, nothing may be packed into the value's last register.
+  uint32_t dimensions = 0;         ///< Of the arrays around the value, within its member.
 
   Spot at(uint32_t offset, uint32_t newRoom) const { return {std::gcd(alignment, offset), newRoom}; }
 };
@@ -40,12 +46,25 @@ class Search {
       default: stored = {type, kWord};
     }
     if (stored && startsRegister) stored->alignment = kRegister;
-    return stored && stored->size <= spot.room ? stored : std::nullopt;
+    if (stored && stored->size <= spot.room) return stored;
+    return isHlsl() || isTop || type->isScalarOrVector() ? std::nullopt : words(type, layout, spot);
   }
 
  private:
   bool is(Packing packing) const { return rules_.packing == packing; }
   bool isHlsl() const { return is(Packing::HlslStructured) || is(Packing::HlslConstant); }
+
+  /// Direct3D puts the next member in the padding of an array's last element, which no struct in C++ can do.
+  std::optional<StoredType> words(const Type* type, const Layout& layout, const Spot& spot) const {
+    const auto size = static_cast<uint32_t>(extent(type, layout));
+    if (size > spot.room || size == 0 || contains(type, [](const Type* part) { return part->isRuntimeArray(); }))
+      return std::nullopt;
+    return StoredType{.type = types_.array(types_.u32(), size / kWord),
+                      .size = size,
+                      .isLogical = false,
+                      .isDense = false,
+                      .asWords = layout};
+  }
 
   StoredType naturalVector(const Type* type) const {
     StoredType stored{.type = type, .size = type->count * kWord, .children = {{type->element, kWord}}};
@@ -80,7 +99,9 @@ class Search {
                                                   true, line.isDense && line.size == layout.stride};
     stored->children = {line};
     const bool isWhole = !spot.fullRegisters || line.size == kRegister;
-    if (strideOf(line) != layout.stride || !fits(*stored, spot) || !isWhole) {
+    // DXC writes invalid SPIR-V for matrices in an array of arrays.
+    const bool isTooDeep = rules_.portable && spot.dimensions > 1;
+    if (strideOf(line) != layout.stride || !fits(*stored, spot) || !isWhole || isTooDeep) {
       stored = array(lines, lines->element, {}, layout.stride, spot);
     }
     if (stored && layout.rowMajor) stored->isLogical = false;
@@ -99,6 +120,7 @@ class Search {
     if (stride == 0 || (is(Packing::HlslConstant) && stride % kRegister != 0)) return std::nullopt;
     Spot inner = spot.at(stride, stride);
     inner.padTo = stride;
+    inner.dimensions = spot.dimensions + (type->count == 0 ? 0 : 1);
     inner.fullRegisters = spot.fullRegisters;
     std::optional<StoredType> element = find(elementType, elementLayout, inner);
     if (!element) return std::nullopt;
@@ -110,9 +132,9 @@ class Search {
     if (stored.wrapped) {
       const bool endsRagged = is(Packing::HlslConstant) && !slot->isScalarOrVector() && slotSize % kRegister != 0;
       if (endsRagged)
-        return spot.fullRegisters
-                   ? std::nullopt
-                   : array(type, elementType, elementLayout, stride, {spot.alignment, spot.room, 0, true});
+        return spot.fullRegisters ? std::nullopt
+                                  : array(type, elementType, elementLayout, stride,
+                                          {spot.alignment, spot.room, 0, true, spot.dimensions});
       std::vector<StructMember> members = {{"value", slot}};
       pad(members, slotSize, stride);
       slot = types_.structure("Padded", std::move(members));
@@ -165,7 +187,8 @@ class Search {
     std::vector<uint32_t> order(type->childCount());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](uint32_t i) { return layout.children[i].offset; });
-    if (order.empty()) return std::nullopt;
+    std::erase_if(order, [&](uint32_t i) { return isEmpty(type->child(i)); });
+    if (order.empty() && !isTop) return std::nullopt;
 
     // A struct's size is a multiple of its alignment, so a tight spot may allow less than the address does.
     const auto extentOfAll = static_cast<uint32_t>(extent(type, layout));
@@ -173,7 +196,8 @@ class Search {
     while (!isHlsl() && inside.alignment > kWord && roundUp(extentOfAll, inside.alignment) > spot.room)
       inside.alignment /= 2;
 
-    StoredType stored{.children = std::vector<StoredType>(order.size()), .memberIndex = order};
+    StoredType stored{.children = std::vector<StoredType>(type->childCount()),
+                      .memberIndex = std::vector<uint32_t>(type->childCount())};
     std::vector<StructMember> members;
     uint32_t end = 0;
     for (size_t position = 0; position < order.size(); ++position) {
@@ -200,6 +224,12 @@ class Search {
       end = offset + child->size;
     }
 
+    // An empty member has no words, so nothing is ever loaded or stored through it.
+    for (uint32_t i = 0; i < type->childCount(); ++i) {
+      if (isEmpty(type->child(i)))
+        stored.children[i] = {.isLogical = false, .isDense = false, .asWords = layout.children[i]};
+    }
+    if (members.empty()) pad(members, std::exchange(end, kWord), kWord);
     stored.size = isHlsl() ? end : roundUp(end, stored.alignment);
     uint32_t wanted = std::max(spot.padTo, stored.size);
     if (is(Packing::HlslStructured) && !isTop) wanted = roundUp(wanted, stored.alignment);

@@ -37,6 +37,8 @@ struct StoredType {
   bool wrapped = false;               ///< Each element or line is the first member of a padded struct.
   std::vector<StoredType> children;   ///< By the logical member; or the one element, line or component.
   std::vector<uint32_t> memberIndex;  ///< For each logical member, its place in `type`.
+  /// Set where `type` is a plain array of words, to be addressed by this layout.
+  std::optional<ir::Layout> asWords;
 };
 
 /// Nothing if the target has no such type. The value starts at an address that suits any type.
