@@ -18,6 +18,20 @@ using spirv::Binary;
 
 bool isSpirv(Target target) { return target == Target::Spirv || target == Target::SpirvAssembly; }
 
+/// The optimiser keeps unused buffers but not unused push constants, which the host passes all the same.
+void restorePushConstants(ir::Module& module, const Reflection& reflection) {
+  const auto isPush = [](const ir::Inst* global) { return global->type->space == ir::Space::PushConstant; };
+  if (!reflection.pushConstants || std::ranges::any_of(module.globals, isPush)) return;
+  std::vector<ir::StructMember> members;
+  ir::GlobalInfo info{.readOnly = true};
+  for (uint32_t offset = 0; offset < reflection.pushConstants->size; offset += 4) {
+    members.push_back({"unused", module.types.u32()});
+    info.layout.children.push_back({.offset = offset});
+  }
+  module.addGlobal(reflection.pushConstants->name, ir::Space::PushConstant,
+                   module.types.structure("PushConstants", members), info);
+}
+
 /// One valid module, and the outputs made from it.
 class Translator {
  public:
@@ -77,6 +91,7 @@ class Translator {
 
   Output textOutput(Target target, const Binary& binary, const Entry& entry) {
     const auto module = spirv::read(binary, entry.declaration, entry.interface);
+    restorePushConstants(*module, entry.reflection);
     passes_.after("read", *module);
     Output output{.target = target, .reflections = {entry.reflection}};
     output.reflections[0].target = target;

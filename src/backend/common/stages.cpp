@@ -83,8 +83,10 @@ void reflectParametersInOrder(const Job& job, const std::string& slotKind) {
   for (Resource& resource : reflection.resources) {
     resource.slot = add({ParameterKind::Buffer, resource.name, resource.set, resource.binding});
   }
-  if (const auto& push = reflection.pushConstants)
-    add({.kind = ParameterKind::PushConstants, .name = push->name, .size = push->size});
+  if (const auto& push = reflection.pushConstants) {
+    const uint32_t paddedSize = buffersInOrder(job.module).back()->global->layout.stride;
+    add({.kind = ParameterKind::PushConstants, .name = push->name, .size = paddedSize});
+  }
   for (const Inst* parameter : job.module.entry().function->parameters) {
     const GlobalInfo* buffer = parameter->global;
     if (buffer != nullptr)

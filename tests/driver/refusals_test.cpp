@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "shadeport/shadeport.h"
+#include "support/text.h"
+
+namespace shadeport::test {
+namespace {
+
+constexpr Target kTextTargets[] = {Target::Hlsl, Target::Msl, Target::Cuda};
+
+/// The declarations are line 3 and the body is line 5. Gives nothing if the shader is taken.
+std::string errorOf(Target target, const std::string& declarations, const std::string& body = "",
+                    const char* firstConstant = nullptr) {
+  const std::string text = "#version 450\nlayout(binding = 0) buffer Data { uint data[]; };\n" + declarations +
+                           "\nvoid main() {\n" + body + "\n}\n";
+  Options options{.targets = {target}};
+  if (firstConstant != nullptr) options.specConstants[0] = firstConstant;
+  const Result result = compile({"a.comp", text}, options);
+  EXPECT_EQ(result.ok(), !result.outputs.empty());
+  return result.ok() ? "" : toText(result.diagnostics.at(0));
+}
+
+bool holds(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+
+TEST(Refusals, WorkgroupsUpToTheLimitAndNoFurther) {
+  for (const Target target : kTextTargets) {
+    SCOPED_TRACE(toString(target));
+    EXPECT_EQ(errorOf(target, "layout(local_size_x = 1024) in;"), "");
+    EXPECT_EQ(errorOf(target, "layout(local_size_x = 16, local_size_z = 64) in;"), "");
+    EXPECT_PRED2(holds, errorOf(target, "layout(local_size_x = 41, local_size_y = 25) in;"), "1025 threads");
+    if (target != Target::Msl) {
+      EXPECT_PRED2(holds, errorOf(target, "layout(local_size_z_id = 0) in;", "", "65"), "65 in z");
+    }
+  }
+}
+
+TEST(Refusals, SharedMemoryUpToTheLimitAndNoFurther) {
+  for (const auto& [target, bytes] : {std::pair{Target::Hlsl, 32768}, {Target::Msl, 32768}, {Target::Cuda, 49152}}) {
+    const std::string body = "tile[data[0]] = 1; data[1] = tile[data[2]];";
+    EXPECT_EQ(errorOf(target, fmt::format("shared uint tile[{}];", bytes / 4), body), "");
+    const std::string error = errorOf(target, fmt::format("shared uint tile[{}];", bytes / 4 + 1), body);
+    EXPECT_TRUE(holds(error, "'tile'") && holds(error, fmt::format("limit of {}", bytes))) << error;
+  }
+}
+
+TEST(Refusals, MetalHasThirtyOneSlots) {
+  std::string buffers;
+  for (int i = 1; i < 31; ++i) buffers += fmt::format("layout(binding = {0}) buffer B{0} {{ uint b{0}; }};", i);
+  EXPECT_EQ(errorOf(Target::Msl, buffers, "data[0] = 1;"), "");
+  EXPECT_PRED2(holds, errorOf(Target::Msl, buffers, "data[0] = data.length();"), "32 slots");
+}
+
+TEST(Refusals, NameTheConstructAndItsLine) {
+  const struct {
+    const char* declarations;
+    const char* body;
+    const char* construct;
+  } kCases[] = {
+      {"", "data[0] = uint(double(data[1]) / 3);", "64-bit float"},
+      {"layout(binding = 1, r32ui) uniform uimage2D image;", "data[0] = imageLoad(image, ivec2(0)).x;", "image"},
+      {"layout(binding = 1) buffer B { uint x; } b[2];", "b[data[0]].x = 1;", "array of buffers"},
+      {"layout(binding = 0) buffer Alias { float real[]; };", "real[1] = data[0];", "second buffer"},
+      {"#extension GL_EXT_shader_realtime_clock : require", "data[0] = clockRealtime2x32EXT().x;", "Clock"},
+  };
+  for (const auto& [declarations, body, construct] : kCases) {
+    EXPECT_EQ(errorOf(Target::Spirv, declarations, body), "");
+    for (const Target target : kTextTargets) {
+      const std::string error = errorOf(target, declarations, body);
+      EXPECT_TRUE((error.starts_with("a.comp:5:") || error.starts_with("a.comp:3:")) &&
+                  holds(toLower(error), toLower(construct)))
+          << construct << ": " << error;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace shadeport::test
