@@ -40,11 +40,22 @@ class Sinker {
         places_[inst] = {.isMovable = true, .depth = path_.size() - 1};
         movable_.push_back(inst);
       }
-      for (const Inst* operand : inst->operands) {
-        if (operand->is(Op::Var) && places_[operand].isMovable) noteUse(places_[operand].steps);
+      noteOperands(inst);
+      for (const Body& nested : inst->bodies) {
+        // The arms of a Choose are expressions, which can declare nothing.
+        if (inst->is(Op::Choose)) {
+          forEachInst(nested, [&](const Inst* part) { noteOperands(part); });
+        } else {
+          findUses(nested);
+        }
       }
-      for (const Body& nested : inst->bodies) findUses(nested);
       path_.pop_back();
+    }
+  }
+
+  void noteOperands(const Inst* user) {
+    for (const Inst* operand : user->operands) {
+      if (operand->is(Op::Var) && places_[operand].isMovable) noteUse(places_[operand].steps);
     }
   }
 

@@ -60,7 +60,7 @@ TEST_P(OutsideCompiler, DxcCompilesTheHlslToDxil) {
   const run::TemporaryFolder folder;
   for (const auto& [name, code] : translationsOf(GetParam(), run::Executor::Hlsl, Target::Hlsl)) {
     const run::ProgramResult result = run::runProgram(
-        {*dxc, "-T", "cs_6_6", "-HV", "2021", "-Fo", folder.path() / "a.dxil", folder.write("a.hlsl", code)});
+        {*dxc, "-T", "cs_6_0", "-HV", "2021", "-Fo", folder.path() / "a.dxil", folder.write("a.hlsl", code)});
     EXPECT_TRUE(result.ok()) << name << ": " << result.output;
   }
 }

@@ -91,4 +91,11 @@ class Checker {
 
 void checkSupported(const Module& module, const TargetLimits& limits) { Checker(module, limits).run(); }
 
+void checkWaveSize(const std::vector<int64_t>& requested, const TargetLimits& limits, Location location) {
+  if (requested.empty() || !limits.waveSize) return;
+  if (requested[0] <= *limits.waveSize && *limits.waveSize <= requested[requested.size() > 1 ? 1 : 0]) return;
+  throw CompileError(location, fmt::format("[WaveSize] does not allow {} lanes, and {} cannot ask for another size",
+                                           *limits.waveSize, limits.name));
+}
+
 }  // namespace shadeport::backend

@@ -36,6 +36,7 @@ void tidyAndCheck(const Job& job, const TargetLimits& limits) {
   cleanUp(job);
   passes.run("sink-declarations", sinkDeclarations, module);
   checkSupported(module, limits);
+  checkWaveSize(requestedWaveSizes(job.reflection), limits, module.entry().function->location);
   passes.run("wave-switches", lowerWaveSwitches, module);
 }
 
@@ -60,6 +61,14 @@ void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Mod
   std::vector<Inst*> ordered = buffersInOrder(module);
   std::erase_if(module.globals, [&](const Inst* global) { return std::ranges::count(ordered, global) > 0; });
   module.globals.insert(module.globals.begin(), ordered.begin(), ordered.end());
+}
+
+std::vector<int64_t> requestedWaveSizes(const Reflection& reflection) {
+  std::vector<int64_t> sizes;
+  const auto found = reflection.attributes.find("wavesize");
+  if (found == reflection.attributes.end()) return sizes;
+  for (const AttributeArgument& argument : found->second) sizes.push_back(std::get<int64_t>(argument));
+  return sizes;
 }
 
 std::vector<Inst*> buffersInOrder(const Module& module) {

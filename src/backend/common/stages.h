@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct TargetLimits {
   std::array<uint32_t, 3> groupSize;
   uint32_t threads;
   uint32_t sharedMemoryBytes;
+  std::optional<uint32_t> waveSize;  ///< Absent if a shader can ask for its own.
 };
 
 /// Tidies the module as it was read, then throws CompileError for what it uses that the target does not get.
@@ -24,6 +26,9 @@ void tidyAndCheck(const Job& job, const TargetLimits& limits);
 /// Simplifies what the target's passes have left, and settles the form of statements and expressions.
 /// `lastPass`, if given, runs when nothing will be simplified any more.
 void finishForPrinting(const Job& job, passes::NeedsName needsName, void (*lastPass)(ir::Module&) = nullptr);
+
+/// The arguments of the source's `[WaveSize]`: a size, or the least, the most and perhaps the preferred one.
+std::vector<int64_t> requestedWaveSizes(const Reflection& reflection);
 
 /// The buffers by set and binding, then the push constants.
 std::vector<ir::Inst*> buffersInOrder(const ir::Module& module);

@@ -13,7 +13,7 @@ namespace {
 
 using namespace ir;
 
-constexpr TargetLimits kLimits = {"CUDA", {1024, 1024, 64}, 1024, 49152};
+constexpr TargetLimits kLimits = {"CUDA", {1024, 1024, 64}, 1024, 49152, 32};
 
 bool lacks(const Inst* inst) {
   switch (inst->op) {

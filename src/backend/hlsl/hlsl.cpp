@@ -95,7 +95,7 @@ std::string translateToHlsl(const Job& job) {
 
   reflectRegisters(job, groupCountBinding);
   job.reflection.function = "main";
-  HlslDialect dialect(vulkanAttributes);
+  HlslDialect dialect(vulkanAttributes, requestedWaveSizes(job.reflection));
   return print(module, dialect, job.reflection.function);
 }
 

@@ -5,6 +5,7 @@
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/hlsl/hlsl_dialect.h"
+#include "support/text.h"
 
 namespace shadeport::backend {
 
@@ -105,8 +106,11 @@ std::string HlslDialect::entrySignature(const EntryPoint& entry, Speller& spelle
                          kSemantics[parameter->literals[0]]);
   }
   const auto [x, y, z] = entry.workgroupSize;
-  return withParameters(fmt::format("[numthreads({}, {}, {})]\nvoid {}", x, y, z, speller.name(entry.function)),
-                        parameters);
+  std::string head = fmt::format("[numthreads({}, {}, {})]\n", x, y, z);
+  if (!waveSizes_.empty()) {
+    head += fmt::format("[WaveSize({})]\n", join(waveSizes_, ", ", [](int64_t size) { return std::to_string(size); }));
+  }
+  return withParameters(head + "void " + speller.name(entry.function), parameters);
 }
 
 // A function can return an array only by a typedef, which goes on the line before it.

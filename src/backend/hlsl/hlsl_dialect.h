@@ -11,7 +11,8 @@ std::string registerClass(const ir::Inst* buffer);
 
 class HlslDialect final : public Dialect {
  public:
-  explicit HlslDialect(bool vulkanAttributes) : vulkanAttributes_(vulkanAttributes) {}
+  HlslDialect(bool vulkanAttributes, std::vector<int64_t> waveSizes)
+      : vulkanAttributes_(vulkanAttributes), waveSizes_(std::move(waveSizes)) {}
 
   const ReservedWords& reservedWords() const override;
   std::string preamble() const override { return ""; }
@@ -32,6 +33,7 @@ class HlslDialect final : public Dialect {
 
  private:
   bool vulkanAttributes_;
+  std::vector<int64_t> waveSizes_;
   std::map<const ir::Type*, std::string> arrayAliases_;
 };
 

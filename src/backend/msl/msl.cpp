@@ -16,7 +16,7 @@ namespace {
 
 using namespace ir;
 
-constexpr TargetLimits kLimits = {"MSL", {1024, 1024, 1024}, 1024, 32768};
+constexpr TargetLimits kLimits = {"MSL", {1024, 1024, 1024}, 1024, 32768, 32};
 constexpr size_t kBufferSlots = 31;
 
 bool lacks(const Inst* inst) {

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "spirv/reader/operations.h"
+#include "spirv/vocabulary.h"
 #include "support/diagnostics.h"
 #include "support/limits.h"
 
@@ -15,24 +14,6 @@ using enum spv::Op;
 using ir::Space;
 using ir::TypeKind;
 
-std::string formatName(uint32_t format) {
-  constexpr std::array kFormats = {"",          "rgba32f",      "rgba16f",
-                                   "r32f",      "rgba8",        "rgba8_snorm",
-                                   "rg32f",     "rg16f",        "r11f_g11f_b10f",
-                                   "r16f",      "rgba16",       "rgb10_a2",
-                                   "rg16",      "rg8",          "r16",
-                                   "r8",        "rgba16_snorm", "rg16_snorm",
-                                   "rg8_snorm", "r16_snorm",    "r8_snorm",
-                                   "rgba32i",   "rgba16i",      "rgba8i",
-                                   "r32i",      "rg32i",        "rg16i",
-                                   "rg8i",      "r16i",         "r8i",
-                                   "rgba32ui",  "rgba16ui",     "rgba8ui",
-                                   "r32ui",     "rgb10_a2ui",   "rg32ui",
-                                   "rg16ui",    "rg8ui",        "r16ui",
-                                   "r8ui",      "r64ui",        "r64i"};
-  return format < kFormats.size() ? kFormats[format] : "";
-}
-
 ir::ImageShape imageShape(WordSpan in, Location usedAt) {
   const auto dimension = static_cast<spv::Dim>(in[1]);
   if (dimension > spv::Dim::Cube && dimension != spv::Dim::Buffer) refuse(usedAt, "a rectangle or subpass image");
@@ -41,7 +22,7 @@ ir::ImageShape imageShape(WordSpan in, Location usedAt) {
       .arrayed = in[3] != 0,
       .multisampled = in[4] != 0,
       .storage = in[5] == 2,
-      .format = formatName(in[6])};
+      .format = std::string(in[6] < kImageFormats.size() ? kImageFormats[in[6]] : "")};
 }
 
 /// A name without the prefix that DXC puts on the type of a resource.

@@ -6,6 +6,7 @@
 
 #include "ir/walk.h"
 #include "spirv/reader/operations.h"
+#include "spirv/vocabulary.h"
 
 namespace shadeport::spirv {
 namespace {
@@ -15,23 +16,6 @@ using ir::Builtin;
 using ir::Inst;
 using ir::Op;
 using ir::TypeKind;
-
-constexpr std::pair<spv::BuiltIn, Builtin> kBuiltins[] = {
-    {spv::BuiltIn::GlobalInvocationId, Builtin::GlobalInvocationId},
-    {spv::BuiltIn::LocalInvocationId, Builtin::LocalInvocationId},
-    {spv::BuiltIn::WorkgroupId, Builtin::WorkgroupId},
-    {spv::BuiltIn::NumWorkgroups, Builtin::WorkgroupCount},
-    {spv::BuiltIn::LocalInvocationIndex, Builtin::LocalInvocationIndex},
-    {spv::BuiltIn::SubgroupLocalInvocationId, Builtin::LaneIndex},
-    {spv::BuiltIn::SubgroupSize, Builtin::LaneCount},
-    {spv::BuiltIn::SubgroupId, Builtin::WaveIndex},
-    {spv::BuiltIn::NumSubgroups, Builtin::WaveCount},
-    {spv::BuiltIn::SubgroupEqMask, Builtin::LaneMaskEq},
-    {spv::BuiltIn::SubgroupGeMask, Builtin::LaneMaskGe},
-    {spv::BuiltIn::SubgroupGtMask, Builtin::LaneMaskGt},
-    {spv::BuiltIn::SubgroupLeMask, Builtin::LaneMaskLe},
-    {spv::BuiltIn::SubgroupLtMask, Builtin::LaneMaskLt},
-};
 
 /// The author's name for a value; none for the temporaries that glslang and DXC name.
 std::string sourceName(const Binary& binary, Id id) {
@@ -71,9 +55,9 @@ Inst* FunctionReader::builtinVariable(ir::Builder& b, const Instruction& variabl
   const auto decoration = binary_.decoration(variable.result, spv::Decoration::BuiltIn);
   const auto which = static_cast<spv::BuiltIn>(decoration.value_or(0));
   if (which == spv::BuiltIn::DeviceIndex) return b.var(type, "", b.number(type, 0));
-  const auto* row = std::ranges::find(kBuiltins, which, &std::pair<spv::BuiltIn, Builtin>::first);
-  if (row == std::end(kBuiltins)) refuse(b.location, fmt::format("the input '{}'", binary_.name(variable.result)));
-  return b.var(type, "", b.bitcast(type, b.builtin(row->second)));
+  const auto builtin = static_cast<Builtin>(std::ranges::find(kBuiltIns, which) - kBuiltIns.begin());
+  if (builtin > Builtin::LaneMaskLt) refuse(b.location, fmt::format("the input '{}'", binary_.name(variable.result)));
+  return b.var(type, "", b.bitcast(type, b.builtin(builtin)));
 }
 
 // `a && b` and `a || b` pass `a` along the edge that it chose, where its value is known.

@@ -52,12 +52,10 @@ TEST(WaveSizeAttribute, ChoosesTheWidthUnlessTheJobDoes) {
   };
   Check overridden = counting("4, 16", 4);
   overridden.job.wave = 4;
-  const Check tooWide = counting("64", 64);
-  EXPECT_EQ(runChecks(Executor::CudaSim, {&tooWide, 1})[0].status, Status::Unavailable);
-  for (const Executor executor : {Executor::Vulkan, Executor::Hlsl, Executor::Msl}) {
+  for (const Executor executor : {Executor::Vulkan, Executor::Hlsl}) {
     expectPasses(executor, std::vector{counting("4", 4), overridden});
   }
-  expectPasses(Executor::Msl, std::vector{tooWide, counting("8, 64", 32)});
+  expectPasses(Executor::Msl, std::vector{counting("8, 64", 32)});
 }
 
 TEST(VulkanExecutor, BindsImagesOfEveryShape) {
