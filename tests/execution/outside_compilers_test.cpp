@@ -26,6 +26,7 @@ std::vector<Translation> translationsOf(const Suite& suite, run::Executor execut
   std::set<std::string> codes;
   for (Check& check : withAndWithoutOptimizer(suite.checks(executor))) {
     check.job.wave.reset();
+    if (!check.unavailable.empty()) continue;
     if (!check.refusal.empty() || !sources.insert(check.name() + check.job.source.content.value_or("")).second)
       continue;
     check.job.options.targets = {target};
@@ -124,6 +125,7 @@ TEST_P(OutsideCompiler, GlslangGivesTheHlslTheSameMeaning) {
     if (!check.refusal.empty() || (check.job.wave && check.job.wave != waveWidths(run::Executor::Hlsl).back()))
       continue;
     ++tried;
+    if (!check.unavailable.empty()) continue;
     if (auto read = throughGlslang(check, *glslang)) checks.push_back(std::move(*read));
   }
   if (checks.empty()) GTEST_SKIP() << "glslang can read none of this suite's HLSL";

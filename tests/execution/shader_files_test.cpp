@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "execution/suites.h"
+#include "support/arrows.h"
 #include "support/files.h"
 
 namespace shadeport::test {
@@ -75,32 +76,13 @@ Check caseCheck(const ShaderFile& file) {
   return check;
 }
 
-void expectValue(Expected& expected, const std::string& value, const std::string& label) {
-  if (value == "_") return expected.exactly(kUntouched, label);
-  if (value == "nan") return expected.near(std::stod(value), 0, label);
-  const bool isFloat = value.find('.') != std::string::npos || value.ends_with("inf");
-  expected.exactly(isFloat ? bitsOf(std::stof(value)) : static_cast<uint32_t>(std::stoll(value, nullptr, 0)), label);
-}
-
 Check trapCheck(const ShaderFile& file) {
-  constexpr std::string_view kArrow = " => ";
-  Expected expected;
-  std::istringstream lines(file.text);
-  uint32_t number = 1;
-  for (std::string line; std::getline(lines, line); ++number) {
-    const size_t arrow = line.find(kArrow);
-    std::istringstream values(arrow == std::string::npos ? "" : line.substr(arrow + kArrow.size()));
-    for (std::string value; values >> value;) expectValue(expected, value, fmt::format("line {}", number));
-  }
-  EXPECT_GT(expected.size(), 0U) << file.path;
-  while (expected.size() < kBufferWords) expected.exactly(kUntouched, "past the last result");
-
   const bool isFloat = file.setting("input") == "float";
   Words input(kBufferWords);
   for (uint32_t i = 0; i < kBufferWords; ++i) input[i] = isFloat ? bitsOf(static_cast<float>(i)) : i;
   Check check = dispatchOf(file, input);
   if (file.mentions("push_constant")) check.job.pushConstants = toBytes(Words(input.begin(), input.begin() + 32));
-  return check.writes(1, expected);
+  return check.writes(1, expectedFromArrows(file.text, kBufferWords));
 }
 
 }  // namespace
@@ -110,6 +92,9 @@ Checks caseChecks(run::Executor executor) {
   for (const ShaderFile& file : shadersIn("cases")) {
     if (file.usesWaves()) continue;
     checks.push_back(caseCheck(file));
+    if (file.mentions("const float inf = uintBitsToFloat")) {
+      checks.back().unavailable = oldGlslangExcuse("const float zero = uintBitsToFloat(0u);");
+    }
     const bool needsOtherWidths = file.mentions("explicit_arithmetic_types");
     if (needsOtherWidths && executor != run::Executor::Vulkan) checks.back().refusal = "-bit";
   }
@@ -133,7 +118,9 @@ Checks trapChecks(run::Executor executor) {
   Checks checks;
   for (const ShaderFile& file : shadersIn("traps")) {
     // On `vulkan` the driver gets SPIR-V input as it is, so its fault there says nothing of ours.
-    if (executor != run::Executor::Vulkan || file.setting("beyond lavapipe").empty()) checks.push_back(trapCheck(file));
+    if (executor == run::Executor::Vulkan && !file.setting("beyond lavapipe").empty()) continue;
+    checks.push_back(trapCheck(file));
+    if (!file.setting("beyond old lavapipe").empty()) checks.back().unavailable = oldDriverExcuse(executor);
   }
   return checks;
 }

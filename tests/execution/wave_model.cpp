@@ -187,6 +187,7 @@ Checks waveChecks(const std::string& name, std::string_view extensions, const st
       if (!shape.hasHoles && width != widths.back()) continue;
       const std::string path = fmt::format("{}_{}.comp", name, shape.name);
       checks.push_back(checkFor(jobFromText(path, shaderFor(shape, extensions, fitting)), shape, width, fitting));
+      checks.back().unavailable = oldDriverExcuse(executor);
     }
   }
   return checks;

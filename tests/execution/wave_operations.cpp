@@ -225,9 +225,7 @@ Checks waveArithmeticChecks(run::Executor executor) {
 Checks waveClusterChecks(run::Executor executor) { return waveChecks("clusters", kExtensions, clusters(), executor); }
 
 Checks waveRotateChecks(run::Executor executor) {
-  const Source probe = {"probe.comp",
-                        "#version 450\n#extension GL_KHR_shader_subgroup_rotate : require\nvoid main() {}"};
-  if (!compile(probe, {}).ok()) return {};
+  if (!oldGlslangExcuse("#extension GL_KHR_shader_subgroup_rotate : require").empty()) return {};
   return waveChecks("rotation", "GL_KHR_shader_subgroup_basic GL_KHR_shader_subgroup_rotate", rotations(), executor);
 }
 

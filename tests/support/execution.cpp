@@ -35,7 +35,29 @@ void main() { width = gl_SubgroupSize; })";
   return widths.empty() ? std::vector<uint32_t>{32} : widths;
 }
 
+bool wavesCrossRows() {
+  const run::Job job = jobFromText("rows.comp", R"(#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+layout(local_size_x = 2, local_size_y = 2) in;
+layout(binding = 0) buffer Out { uint lanes[4]; };
+void main() { lanes[gl_LocalInvocationIndex] = gl_SubgroupInvocationID; })",
+                                   {Words(4)});
+  const run::Outcome outcome = run::run(run::Executor::Vulkan, {&job, 1})[0];
+  return outcome.status != run::Status::Ran || toWords(outcome.buffers.at({})) != Words{0, 1, 0, 1};
+}
+
 }  // namespace
+
+std::string oldDriverExcuse(run::Executor executor) {
+  if (executor != run::Executor::Vulkan && executor != run::Executor::Hlsl) return "";
+  static const bool isCurrent = wavesCrossRows();
+  return isCurrent ? "" : "the Vulkan driver is too old; tools/setup.sh --conda installs a current lavapipe";
+}
+
+std::string oldGlslangExcuse(const std::string& line) {
+  const bool isKnown = compile({"probe.comp", "#version 450\n" + line + "\nvoid main() {}"}, {}).ok();
+  return isKnown ? "" : "this build's glslang is too old for `" + line + "`";
+}
 
 std::string identifierOf(run::Executor executor) {
   std::string name(toString(executor));
@@ -101,9 +123,16 @@ std::vector<Check> withAndWithoutOptimizer(std::span<const Check> checks) {
 std::vector<run::Outcome> runChecks(run::Executor executor, std::span<const Check> checks) {
   // Tests run a shader once, so lavapipe would spend far longer optimising it than running it.
   setenv("GALLIVM_PERF", "nopt", 0);
-  std::vector<run::Job> jobs(checks.size());
-  std::ranges::transform(checks, jobs.begin(), &Check::job);
-  return run::run(executor, jobs);
+  std::vector<run::Job> jobs;
+  for (const Check& check : checks) {
+    if (check.unavailable.empty()) jobs.push_back(check.job);
+  }
+  std::vector<run::Outcome> outcomes = run::run(executor, jobs);
+  for (size_t i = 0; i < checks.size(); ++i) {
+    const std::string& reason = checks[i].unavailable;
+    if (!reason.empty()) outcomes.insert(outcomes.begin() + i, {run::Status::Unavailable, reason});
+  }
+  return outcomes;
 }
 
 void expectPasses(run::Executor executor, std::span<const Check> checks) {

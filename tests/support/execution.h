@@ -27,6 +27,12 @@ std::string identifierOf(run::Executor executor);
 /// The wave widths to test on an executor. Asks the Vulkan device; a width that it lacks stands in if there is none.
 std::vector<uint32_t> waveWidths(run::Executor executor);
 
+/// Why a test cannot rely on the executor's Vulkan driver, or nothing. Lavapipe 22 starts a new wave at each row of a
+/// workgroup, and is wrong about several newer rules.
+std::string oldDriverExcuse(run::Executor executor);
+/// Why GLSL with this line at its top cannot be compiled, or nothing.
+std::string oldGlslangExcuse(const std::string& line);
+
 /// A job with the IR validated after each pass. The extension of `path` gives the language; `buffers` are bindings
 /// 0, 1 and so on.
 run::Job jobFromText(const std::string& path, std::string text, const std::vector<Words>& buffers = {});
@@ -38,6 +44,7 @@ struct Check {
   run::Job job;
   std::map<uint32_t, Expected> outputs;  ///< By binding, in set 0.
   std::string refusal;                   ///< If not empty, the shader must be refused with this in the message.
+  std::string unavailable;               ///< If not empty, why this machine cannot run the check.
 
   /// Binds a buffer of kUntouched words as long as `expected`.
   Check& writes(uint32_t binding, Expected expected);

@@ -98,7 +98,8 @@ enum class Latitude { Any, None };
 
 Program generate(uint64_t seed, Latitude latitude);
 
-std::string toGlsl(const Program& program);
+/// Without waves the text has no wave operation, and each thread computes what a wave of one lane would.
+std::string toGlsl(const Program& program, bool hasWaves = true);
 
 /// Runs the program on sets of lanes. Gives each thread's log.
 std::vector<Log> expectedLogs(const Program& program, uint32_t waveWidth);

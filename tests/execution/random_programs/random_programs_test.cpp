@@ -25,16 +25,17 @@ struct Setup {
   run::Job job;
 };
 
+/// A job with no wave width gets the program without wave operations.
 Check checkFor(const Program& program, run::Job job) {
   Expected expected;
-  for (const Log& log : expectedLogs(program, job.wave.value_or(32))) {
+  for (const Log& log : expectedLogs(program, job.wave.value_or(1))) {
     const size_t thread = expected.size() / 4;
     expected.exactly(log.hash, fmt::format("thread {}, the hash of all ballots", thread));
     expected.exactly(log.lastSite, fmt::format("thread {}, the last site", thread));
     expected.exactly(log.lastBallot, fmt::format("thread {}, the ballot at site {}", thread, log.lastSite));
     expected.exactly(log.sumOfVariables, fmt::format("thread {}, the sum of its variables", thread));
   }
-  job.source = {fmt::format("seed_{}.comp", job.seed), toGlsl(program)};
+  job.source = {fmt::format("seed_{}.comp", job.seed), toGlsl(program, job.wave.has_value())};
   job.options.validateIr = true;
   job.groups = {kGroups, 1, 1};
   job.buffers = {{{0, 0}, toBytes(program.input)}};
@@ -67,6 +68,7 @@ struct Trial {
   Latitude latitude;
   bool optimize;
   uint64_t programs;
+  bool hasWaves = true;  ///< The optimiser restructures control flow only in a module without them.
 };
 
 std::ostream& operator<<(std::ostream& stream, const Trial& trial) { return stream << trial.name; }
@@ -76,8 +78,10 @@ std::vector<Check> checksFor(const Trial& trial, uint64_t first, uint64_t end) {
   const std::vector<uint32_t> widths = waveWidths(trial.executor);
   std::vector<Check> checks;
   for (uint64_t seed = first; seed < end; ++seed) {
-    const run::Job job{.options = {.optimize = trial.optimize}, .wave = widths[seed % widths.size()], .seed = seed};
+    run::Job job{.options = {.optimize = trial.optimize}, .seed = seed};
+    if (trial.hasWaves) job.wave = widths[seed % widths.size()];
     checks.push_back(checkFor(generate(seed, trial.latitude), job));
+    if (trial.hasWaves) checks.back().unavailable = oldDriverExcuse(trial.executor);
   }
   return checks;
 }
@@ -117,6 +121,12 @@ const Trial kTrials[] = {
     {"cuda_sim_optimized", Executor::CudaSim, Latitude::Any, true, 100},
     {"cuda", Executor::Cuda, Latitude::Any, false, 100},
     {"cuda_optimized", Executor::Cuda, Latitude::Any, true, 100},
+    {"no_waves_hlsl", Executor::Hlsl, Latitude::Any, false, 10, false},
+    {"no_waves_hlsl_optimized", Executor::Hlsl, Latitude::Any, true, 15, false},
+    {"no_waves_msl", Executor::Msl, Latitude::Any, false, 10, false},
+    {"no_waves_msl_optimized", Executor::Msl, Latitude::Any, true, 25, false},
+    {"no_waves_cuda_sim", Executor::CudaSim, Latitude::Any, false, 10, false},
+    {"no_waves_cuda_sim_optimized", Executor::CudaSim, Latitude::Any, true, 50, false},
 };
 
 INSTANTIATE_TEST_SUITE_P(, RandomPrograms, testing::ValuesIn(kTrials), testing::PrintToStringParamName());

@@ -5,10 +5,22 @@
 namespace shadeport::test::random_programs {
 namespace {
 
-constexpr std::string_view kHead = R"(#version 450
+constexpr std::string_view kWaves = R"(#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
+)";
+
+constexpr std::string_view kNoWaves = R"(#version 450
+#define subgroupBallot(x) uvec4(1u)
+#define subgroupAdd(x) (x)
+#define subgroupExclusiveAdd(x) 0u
+#define subgroupBroadcastFirst(x) (x)
+#define subgroupAny(x) (x)
+#define subgroupElect() true
+)";
+
+constexpr std::string_view kHead = R"(
 layout(local_size_x = {}, local_size_y = {}, local_size_z = {}) in;
 const uint kThreads = {}u;
 layout(binding = 0) readonly buffer In {{ uint inputs[]; }};
@@ -139,9 +151,10 @@ class FunctionPrinter {
 
 }  // namespace
 
-std::string toGlsl(const Program& program) {
+std::string toGlsl(const Program& program, bool hasWaves) {
   const auto [x, y, z] = program.groupSize;
-  std::string text = fmt::format(kHead, x, y, z, program.threads(), kLogHashFactor);
+  std::string text(hasWaves ? kWaves : kNoWaves);
+  text += fmt::format(kHead, x, y, z, program.threads(), kLogHashFactor);
   for (size_t index = program.functions.size(); index-- > 0;) {
     text += "\n";
     FunctionPrinter(text, index).print(program.functions[index]);
