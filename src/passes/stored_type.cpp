@@ -100,7 +100,7 @@ class Search {
     stored->children = {line};
     const bool isWhole = !spot.fullRegisters || line.size == kRegister;
     // DXC writes invalid SPIR-V for matrices in an array of arrays.
-    const bool isTooDeep = rules_.portable && spot.dimensions > 1;
+    const bool isTooDeep = isHlsl() && spot.dimensions > 1;
     if (strideOf(line) != layout.stride || !fits(*stored, spot) || !isWhole || isTooDeep) {
       stored = array(lines, lines->element, {}, layout.stride, spot);
     }

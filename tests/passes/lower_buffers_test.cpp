@@ -1,5 +1,5 @@
 // Random layouts must give the bytes that Vulkan gives, padding included. SHADEPORT_LAYOUTS sets how many there are
-// in each language, and SHADEPORT_LAYOUT_SEED the first seed.
+// in each language, and SHADEPORT_FIRST_SEED the first seed.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -47,7 +47,7 @@ Check asHlslText(Check check, bool portable, const std::optional<std::vector<std
 class BufferLayouts : public testing::Test {
  protected:
   void SetUp() override {
-    const uint32_t first = setting("SHADEPORT_LAYOUT_SEED", 1);
+    const uint32_t first = setting("SHADEPORT_FIRST_SEED", 1);
     for (uint32_t seed = first; seed < first + setting("SHADEPORT_LAYOUTS", 20); ++seed) {
       for (const Language language : {Language::Glsl, Language::Hlsl})
         checks_.push_back({randomLayoutJob(language, seed)});
@@ -87,7 +87,8 @@ TEST_F(BufferLayouts, CudaSim) { expectOn(Executor::CudaSim); }
 TEST_F(BufferLayouts, Cuda) { expectOn(Executor::Cuda); }
 TEST_F(BufferLayouts, PortableHlsl) { expectOn(Executor::Hlsl); }
 TEST_F(BufferLayouts, Direct3DHlsl) { expectAsHlsl(false); }
-TEST_F(BufferLayouts, Direct3DHlslByDxc) { expectAsHlsl(false, {{"-fvk-use-dx-layout"}}); }
+// DXC validates by Vulkan's rules, which forbid a member in the last register of an array of matrices.
+TEST_F(BufferLayouts, Direct3DHlslByDxc) { expectAsHlsl(false, std::vector<std::string>{"-fvk-use-dx-layout", "-Vd"}); }
 TEST_F(BufferLayouts, PortableHlslByDxcWithVulkanRules) { expectAsHlsl(true, std::vector<std::string>{}); }
 
 TEST(BufferLayoutEdges, EmptyStructsTakeNoRoom) {
