@@ -24,11 +24,11 @@ void lowerWaveSwitches(Module& module) {
         Inst* matches = chain.op(Op::Eq, {selector, module.scalarConstant(selector->type, label)});
         isChosen = isChosen == nullptr ? matches : chain.bitOr(isChosen, matches);
       }
-      Inst* test = chain.ifElse(isChosen);
-      test->bodies[0] = std::move(cases[i]);
-      chain = chain.in(test->bodies[1]);
+      // One after another, not one inside another, so that many cases do not nest deeply.
+      Body& arm = chain.ifElse(isChosen)->bodies[0] = std::move(cases[i]);
+      if (fallsThrough(arm)) chain.in(arm).breakOut(inst);
     }
-    chain.body() = std::move(cases.back());
+    chain.body().insert(chain.body().end(), cases.back().begin(), cases.back().end());
     return nullptr;
   });
 }
