@@ -105,7 +105,10 @@ Checks waveCaseChecks(run::Executor executor) {
   constexpr uint32_t kWidestCluster = 8;
   Checks checks;
   for (const ShaderFile& file : shadersIn("cases")) {
-    if (file.usesWaves()) addAtEachWidth(checks, caseCheck(file), executor, kWidestCluster);
+    if (!file.usesWaves()) continue;
+    Check unpinned = caseCheck(file);
+    if (file.mentions("subgroupClustered")) unpinned.unavailable = oldDriverExcuse(executor);
+    addAtEachWidth(checks, unpinned, executor, kWidestCluster);
     const std::string pinned = file.setting("wave");
     std::erase_if(checks, [&](const Check& check) {
       return !pinned.empty() && check.job.source.path == file.path && std::to_string(*check.job.wave) != pinned;
