@@ -22,6 +22,19 @@ std::vector<float> randomFloats(Random& random, size_t count) {
   return values;
 }
 
+Check saxpy() {
+  constexpr uint32_t kCount = 100;
+  constexpr float kFactor = -2.5;
+  Random random(8);
+  const std::vector<float> x = randomFloats(random, 128);
+  const std::vector<float> y = randomFloats(random, 128);
+  Check check{jobFromFile("shaders/saxpy.comp", {bitsOf(x), bitsOf(y)})};
+  check.job.groups = {groupsFor(kCount, 64), 1, 1};
+  check.job.pushConstants = toBytes({bitsOf(kFactor), kCount});
+  for (size_t i = 0; i < y.size(); ++i) check.outputs[1].near(i < kCount ? y[i] + kFactor * x[i] : y[i], 1e-6);
+  return check;
+}
+
 Check reduction() {
   constexpr uint32_t kCount = 1500;
   Words values = Random(1).words(kCount + 10, 2000);
@@ -156,7 +169,7 @@ Check radixSortPass() {
 }  // namespace
 
 Checks exampleChecks(run::Executor) {
-  return {reduction(), prefixSum("shaders/prefix_sum.hlsl", true), matrixProduct(), histogram(), nBody()};
+  return {saxpy(), reduction(), prefixSum("shaders/prefix_sum.hlsl", true), matrixProduct(), histogram(), nBody()};
 }
 
 Checks waveExampleChecks(run::Executor executor) {
