@@ -93,7 +93,11 @@ constexpr UnsupportedFeature kUnsupported[] = {
      ""},
     {"sampler feedback", "FeedbackTexture2D FeedbackTexture2DArray", "", "SAMPLER_FEEDBACK_"},
     {"tiled resources", "", "CheckAccessFullyMapped", ""},
-    {"string variables", "string", "", ""},
+    {"work graphs",
+     "DispatchNodeInputRecord RWDispatchNodeInputRecord GroupNodeInputRecords RWGroupNodeInputRecords "
+     "ThreadNodeInputRecord RWThreadNodeInputRecord EmptyNodeInput NodeOutput NodeOutputArray EmptyNodeOutput "
+     "EmptyNodeOutputArray ThreadNodeOutputRecords GroupNodeOutputRecords",
+     "", ""},
     {"Vulkan's clocks", "",
      "ReadClock CrossDeviceScope DeviceScope WorkgroupScope SubgroupScope InvocationScope QueueFamilyScope", ""},
     {"inline SPIR-V", "SpirvType SpirvOpaqueType", "ext_execution_mode ext_execution_mode_id", ""},

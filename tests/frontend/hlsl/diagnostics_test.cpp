@@ -128,6 +128,9 @@ TEST(HlslDiagnostics, Statements) {
   });
   expectInFile({
       {"uint f(uint x) { return @f(x); } [numthreads(1, 1, 1)] void main() { f(1); }", "no recursion"},
+      {"groupshared float g; [domain(\"tri\")] float4 main() : SV_Position { return @g; }", "only a compute shader"},
+      {"[[vk::push_constant]] S a, b; [numthreads(1, 1, 1)] void main() { dst[a.a] = @b.a; }",
+       "one block of push constants"},
       {"void f(); [numthreads(1, 1, 1)] void main() { @f(); }", "called but never defined"},
       {"cbuffer C { float4 a : packoffset(c0); float @b : packoffset(c0.y); } [numthreads(1, 1, 1)] void main() { "
        "dst[0] = b; }",
@@ -138,6 +141,7 @@ TEST(HlslDiagnostics, Statements) {
 TEST(HlslDiagnostics, Attributes) {
   expectInFile({
       {"[numthreads(1, @0, 1)] void main() {}", "must be positive, but is 0"},
+      {"[@numthreads(65536, 65536, 4)] void main() {}", "no device has room"},
       {"[numthreads(@1.5, 1, 1)] void main() {}", "must be an integer, not 'float'"},
       {"uint n; [numthreads(@n, 1, 1)] void main() {}", "must be a constant"},
       {"[@numthreads(1, 1)] void main() {}", "takes 3 arguments, but 2 are given"},
@@ -159,7 +163,7 @@ TEST(HlslDiagnostics, Warnings) {
   expectInMain(
       {{"[@unrol] for (uint i = 0; i < 2; ++i) {}", "unknown attribute 'unrol' is ignored; did you mean 'unroll'?"},
        {"float4 v = 0; float2 w = @v;", "implicit truncation of 'float4' to 'float2'"},
-       {"@printf(\"%u\", 1);", "prints nothing"}},
+       {"const string text = \"%u\"; @printf(text, 1);", "prints nothing"}},
       Severity::Warning);
   expectBeforeMain({{"[[@binding(0)]] Texture2D t;", "did you mean 'vk::binding'?"},
                     {"const float @scale = 2;", "the host supplies a global that is not 'static'"}},
@@ -229,6 +233,8 @@ TEST(HlslDiagnostics, InputPastALimitIsRefused) {
       {"template <int N> struct A { A<N + 1> a; }; static A<0> a;", "templates are nested more than 128 deep"},
       {"template <int N> void f() { f<N + 1>(); } void g() { f<0>(); }", "templates are nested more than 128 deep"},
       {"struct S0 {};" + repeated("struct S{1} {{ S{0} a, b; }};", 40), "more than 65536 members"},
+      {"typedef float Many[1 << 27]; ByteAddressBuffer b; [numthreads(1, 1, 1)] void main() { b.Load<Many>(0); }",
+       "more than 1048576 parts"},
       {"static float a[65536][65536];", "the type has more than"},
       {"void f0() {}" + repeated("void f{1}() {{ f{0}(); }}", 300) + "[numthreads(1, 1, 1)] void main() { f300(); }",
        "nested more than 256 deep"},

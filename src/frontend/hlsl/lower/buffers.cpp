@@ -94,6 +94,7 @@ class ByteAccess {
 Inst* accessBytes(Emitter& e, const IntrinsicCall& call) {
   const Order order = e.unit.options.rowMajorByDefault ? Order::RowMajor : Order::ColumnMajor;
   const Type* type = call.id == LoadBytes ? call.expr.type : call.operands[2].type;
+  requireFlattenable(e, type);
   const ir::Layout layout = layOut(type, order, Packing::Tight).layout;
   ByteAccess access(e, resourcePointer(e, call.operands[0]), call.value(1));
   if (call.id == LoadBytes) return fromStored(e, access.load(storedType(e.unit, type, order), layout, 0), type, order);

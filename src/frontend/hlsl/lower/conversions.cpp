@@ -73,11 +73,6 @@ class Flattener {
   std::vector<std::pair<const Type*, Inst*>> pending_;  ///< The next is last.
 };
 
-void requireFlattenable(Emitter& e, const Type* type) {
-  if (type->leaves > kFlattenedScalars)
-    fail(e.position(), "a cast cannot take more than {} scalars", kFlattenedScalars);
-}
-
 Inst* spread(Emitter& e, Inst* scalar, const Type* type) {
   const ir::Type* result = irType(e.unit, type);
   // `(S)0` leaves the resources in S unset.
@@ -92,6 +87,11 @@ Inst* spread(Emitter& e, Inst* scalar, const Type* type) {
 }
 
 }  // namespace
+
+void requireFlattenable(Emitter& e, const Type* type) {
+  if (type->leaves <= kFlattenedScalars) return;
+  fail(e.position(), "this takes a '{}' apart, and it has more than {} parts", spell(type), kFlattenedScalars);
+}
 
 Inst* convert(Emitter& e, Inst* value, const Type* from, const Type* to) {
   if (from == to) return value;

@@ -128,6 +128,8 @@ void requireSameType(Emitter& e, const ir::Type* expected, const Inst* value);
 
 // conversions.cpp
 Inst* convert(Emitter& e, Inst* value, const Type* from, const Type* to);
+/// Fails for a type that is too large to handle scalar by scalar.
+void requireFlattenable(Emitter& e, const Type* type);
 /// Fills `type` with the scalars of the values, in order.
 Inst* flatten(Emitter& e, const std::vector<Place>& values, const Type* type);
 

@@ -78,7 +78,8 @@ Inst* lowerShortCircuit(Emitter& e, const Expr& expr) {
   if (left->is(Op::Constant)) return (left->bits != 0) == isAnd ? lowerValue(e, right) : left;
   if (isHarmless(right)) return e.b.op(isAnd ? Op::And : Op::Or, {left, lowerValue(e, right)});
   Inst* result = e.b.var(left->type, "", left);
-  Inst* branch = e.b.ifElse(isAnd ? left : e.b.invert(left));
+  Inst* soFar = e.b.load(result);
+  Inst* branch = e.b.ifElse(isAnd ? soFar : e.b.invert(soFar));
   {
     const auto inside = e.inside(branch->bodies[0]);
     e.b.store(result, lowerValue(e, right));
@@ -153,7 +154,7 @@ Inst* lowerComma(Emitter& e, const Expr& expr) {
 Inst* lowerValue(Emitter& e, const Expr& expr) {
   const auto here = e.at(expr.position);
   switch (expr.kind) {
-    case ExprKind::Literal: return lowerLiteral(e, expr);
+    case ExprKind::Literal: return expr.type->isNumeric() ? lowerLiteral(e, expr) : nullptr;
     case ExprKind::Convert: return convert(e, lowerValue(e, *expr.operands[0]), expr.operands[0]->type, expr.type);
     case ExprKind::Aggregate: return lowerAggregate(e, expr);
     case ExprKind::Unary: return lowerUnary(e, expr);
@@ -165,7 +166,6 @@ Inst* lowerValue(Emitter& e, const Expr& expr) {
     case ExprKind::Update: return lowerAssignment(e, expr, true);
     case ExprKind::Comma: return lowerComma(e, expr);
     case ExprKind::Call: return lowerCall(e, expr);
-    case ExprKind::String:
     case ExprKind::HeapEntry: return nullptr;
     default: return load(e, lowerPlace(e, expr));
   }

@@ -203,6 +203,7 @@ Inst* companionPointer(Emitter& e, const Place& resource) {
 Inst* loadDescriptor(Emitter& e, const Place& place) {
   if (place.type->is(TypeKind::Array)) {
     if (place.type->count == 0) fail(e.position(), "an array of resources with no bound can only be indexed");
+    requireFlattenable(e, place.type);
     ir::Operands elements;
     for (uint32_t i = 0; i < place.type->count; ++i) elements.push_back(load(e, elementOf(e, place, e.b.u32(i))));
     return e.b.construct(e.irTypes().array(elements.front()->type, place.type->count), elements);

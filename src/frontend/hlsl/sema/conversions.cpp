@@ -46,6 +46,10 @@ const Expr* convert(Context& c, const Expr* expr, const Type* type, Cast cast) {
   const Type* from = expr->type;
   if (from == type) return expr;
   if (!converts(from, type, cast, c.options.version)) failConversion(c, expr, type, cast);
+  // `a | b` of two bools is an int, and is mostly wanted as a bool again.
+  const bool wasBool = expr->is(ExprKind::Convert) && expr->operands[0]->type == type && type->scalar == Scalar::Bool;
+  if (wasBool && from == c.types.withScalar(type, Scalar::Int) && expr->operands[0]->is(ExprKind::Binary))
+    return expr->operands[0];
   if (from->is(TypeKind::HeapEntry)) return readHeap(c, *expr, type);
   if (from->is(ResourceFamily::Constants)) return convert(c, contentsOf(c, expr), type, cast);
   if (derivesFrom(from, type)) return convert(c, makeMember(c, expr, 0, expr->position), type);

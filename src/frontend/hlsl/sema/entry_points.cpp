@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <map>
 #include <set>
 
@@ -129,6 +130,12 @@ void checkStageAttributes(const Function& function, Stage stage) {
   }
 }
 
+void checkGroupSize(const Attribute& size) {
+  const double threads = 1.0 * size.integer(0) * size.integer(1) * size.integer(2);
+  if (threads > std::numeric_limits<int32_t>::max())
+    fail(size.position, "no device has room for {} threads in a group", threads);
+}
+
 void checkWaveSize(const Attribute& sizes) {
   for (size_t i = 0; i < sizes.arguments.size(); ++i) {
     const uint32_t size = sizes.integer(i);
@@ -156,9 +163,11 @@ void checkHullAttributes(const AttributeSet& attributes) {
   }
 }
 
-/// Walks what an entry point reaches. It fails at recursion, at a missing body, and at anything that was refused.
+/// Walks what an entry point reaches. It fails at recursion, at a missing body, and at what the stage cannot use.
 class Reach {
  public:
+  explicit Reach(Stage stage) : stage_(stage) {}
+
   void visit(const Function& function, Position calledAt) {
     const auto [state, isNew] = finished_.emplace(&function, false);
     if (!isNew && !state->second) fail(calledAt, "'{}' calls itself, and HLSL has no recursion", function.name);
@@ -181,6 +190,7 @@ class Reach {
   void visit(const Uses& uses, Position position) {
     const Deeper deeper(depth_, limits::kNestingDepth, position);
     if (uses.refusal) throw Failure(*uses.refusal);
+    for (const auto& [variable, usedAt] : uses.restricted) checkRestricted(*variable, usedAt);
     for (const auto& [callee, calledAt] : uses.calls) {
       try {
         visit(*callee, calledAt);
@@ -196,6 +206,21 @@ class Reach {
     }
   }
 
+  void checkRestricted(const Variable& variable, Position usedAt) {
+    if (variable.storage == Storage::GroupShared) {
+      if (stage_ != Stage::Compute)
+        fail(usedAt, "'{}' is groupshared, which only a compute shader can use", variable.name);
+      return;
+    }
+    if (pushConstants_ != nullptr && pushConstants_ != &variable) {
+      fail(usedAt, "an entry point can use one block of push constants, not both '{}' and '{}'", pushConstants_->name,
+           variable.name);
+    }
+    pushConstants_ = &variable;
+  }
+
+  Stage stage_;
+  const Variable* pushConstants_ = nullptr;
   std::map<const Function*, bool> finished_;
   std::set<const Variable*> statics_;
   uint32_t depth_ = 0;
@@ -204,11 +229,12 @@ class Reach {
 EntryPoint checkEntryPoint(const Program& program, Function& function, std::optional<Stage> requested) {
   EntryPoint entry{&function, stageOf(function, requested)};
   checkStageAttributes(function, entry.stage);
+  if (const Attribute* size = function.attributes.find(NumThreads)) checkGroupSize(*size);
   if (const Attribute* sizes = function.attributes.find(WaveSize)) checkWaveSize(*sizes);
   if (entry.stage == Stage::Compute && !function.returnType->is(TypeKind::Void)) {
     fail(function.position, "a compute shader must return void");
   }
-  Reach reach;
+  Reach reach(entry.stage);
   reach.visit(function, function.position);
   if (entry.stage == Stage::TessControl) {
     checkHullAttributes(function.attributes);

@@ -139,7 +139,7 @@ const Expr* checkExpr(Context& c, const ast::Expr& expr) {
   using enum ast::ExprKind;
   switch (expr.kind) {
     case Number: return checkNumber(c, expr);
-    case String: return c.addExpr(ExprKind::String, c.types.special(TypeKind::String), expr.position);
+    case String: return makeLiteral(c, c.types.special(TypeKind::String), {}, expr.position);
     case Name: return checkName(c, expr.name);
     case This: return checkThis(c, expr.position);
     case PreIncrement:

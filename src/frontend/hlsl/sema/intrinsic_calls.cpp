@@ -88,6 +88,9 @@ void checkAtomicTarget(const Context& c, const IntrinsicRow& row, const Expr* ta
   if (row.scalars == ScalarClass::Float) {
     refuse(target->position, fmt::format("'{}' is supported only as a method of RWByteAddressBuffer", row.name));
   }
+  if (target->is(ExprKind::Member) && target->operands[0]->type->record->fields[target->index].bitWidth != 0) {
+    fail(target->position, "'{}' cannot work on a bit field", row.name);
+  }
   const Expr* root = rootOf(target);
   if (root->is(ExprKind::Texel)) {
     if (root->type->leaves != 1)

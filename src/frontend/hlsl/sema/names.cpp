@@ -109,6 +109,9 @@ const Expr* referTo(Context& c, Variable* variable, Position position) {
   if (variable->storage == Storage::Static && !variable->isFolded && c.site.uses != nullptr) {
     c.site.uses->statics.push_back(variable);
   }
+  const bool isRestricted =
+      variable->storage == Storage::GroupShared || variable->attributes.has(AttributeKind::PushConstant);
+  if (isRestricted && c.site.uses != nullptr) c.site.uses->restricted.emplace_back(variable, position);
   return variable->isPlainStruct ? contentsOf(c, expr) : expr;
 }
 

@@ -110,6 +110,7 @@ const Expr* checkBinary(Context& c, Operator op, const Expr* left, const Expr* r
   const Type* type = isComparison(op) ? c.types.withScalar(work, Scalar::Bool) : work;
   const Expr* result = makeOperation(c, ExprKind::Binary, op, type, position,
                                      {convertOperand(c, left, work), convertRight(c, op, right, work)});
+  if (isBitwise(op) && type->scalar == Scalar::Bool) return convert(c, result, c.types.withScalar(type, Scalar::Int));
   // As in DXC, and unlike in C++, `kRead | kWrite` is still an enum.
   const bool staysEnum = left->type == right->type && left->type->is(TypeKind::Enum) && op < Operator::Lt;
   return staysEnum ? convert(c, result, left->type, Cast::Explicit) : result;

@@ -42,8 +42,7 @@ enum class ExprKind : uint8_t {
   Assign,
   Update,  ///< `a op= b`, done in `workType`.
   Comma,
-  Call,  ///< A method's object is the first operand. An `out` argument is not converted.
-  String,
+  Call,       ///< A method's object is the first operand. An `out` argument is not converted.
   HeapEntry,  ///< Of the heap for samplers if `index` is 1.
 };
 
@@ -86,6 +85,8 @@ struct Stmt {
 struct Uses {
   std::vector<std::pair<Function*, Position>> calls;
   std::vector<Variable*> statics;
+  /// Groupshared variables and push constants, which not every entry point may use.
+  std::vector<std::pair<const Variable*, Position>> restricted;
   std::optional<Failure> refusal;  ///< The first thing in it that we cannot translate.
 };
 

@@ -127,9 +127,20 @@ void declareVariable(Context& c, const Common& common, const ast::Declarator& de
   statements.push_back(stmt);
 }
 
+/// A string can only be handed to `printf`, so its text is not kept.
+void declareStrings(Context& c, const ast::Decl& decl) {
+  const Type* type = c.types.special(TypeKind::String);
+  for (const ast::Declarator& declarator : decl.declarators) {
+    if (declarator.initialiser != nullptr) checkInitialiser(c, *declarator.initialiser, type);
+    introduce(c, declarator.name.last, Wanted::Value).constant = makeLiteral(c, type, {}, declarator.position());
+  }
+}
+
 }  // namespace
 
 void declareVariables(Context& c, const ast::Decl& decl, std::vector<const Stmt*>& statements) {
+  if (decl.type->name.last.text == "string" && lookUp(c, decl.type->name, Wanted::Type).empty())
+    return declareStrings(c, decl);
   const bool isAuto = decl.type->name.last.text == "auto";
   const bool isGlobal = c.site.scope->isNamespace && !decl.declarators.empty();
   const auto place = static_cast<AttributePlaces>(!isGlobal      ? kNowhere
