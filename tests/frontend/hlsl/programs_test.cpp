@@ -62,6 +62,7 @@ std::vector<Program> programs() {
     run::Job& job = program.check.job =
         jobFromText(entry.path().string(), program.text, std::vector(kBuffers, ramp(kWords)));
     if (program.mentions("// version: 2018")) job.options.hlsl.version = 2018;
+    if (program.mentions("// version: 202x")) job.options.hlsl.version = 2022;
     job.options.hlsl.native16BitTypes = program.mentions("// 16-bit types: yes");
     if (program.mentions("Texture")) addImages(job);
     program.check.writes(1, expectedFromArrows(program.text, kWords));

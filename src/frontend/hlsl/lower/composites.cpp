@@ -17,7 +17,7 @@ Inst* fromComponents(Emitter& e, const ir::Operands& components) {
 }
 
 Inst* reorder(Emitter& e, Inst* value, const Type* type, Order order, bool isStored) {
-  if (!isStoredTransposed(type, order) && order != Order::SeparateRows) return value;
+  if (isStoredAsItIs(type, order)) return value;
   requireFlattenable(e, type);
   const bool isArray = type->is(TypeKind::Array);
   if (!isArray && order != Order::SeparateRows) {

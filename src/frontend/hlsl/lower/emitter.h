@@ -101,6 +101,7 @@ struct Emitter {
 const ir::Type* irType(Unit& unit, const Type* type);
 const ir::Type* storedType(Unit& unit, const Type* type, Order order);
 bool isStoredTransposed(const Type* type, Order order);
+bool isStoredAsItIs(const Type* type, Order order);
 /// The struct that a buffer's global holds.
 const ir::Type* blockType(Unit& unit, const Type* resource);
 const ir::Type* companionBlockType(Unit& unit, const Type* resource);

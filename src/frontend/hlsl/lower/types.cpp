@@ -66,8 +66,12 @@ bool isStoredTransposed(const Type* type, Order order) {
          element->leaves > 1;
 }
 
+bool isStoredAsItIs(const Type* type, Order order) {
+  return order == Order::SeparateRows ? !type->withoutArrays()->isNativeMatrix() : !isStoredTransposed(type, order);
+}
+
 const ir::Type* storedType(Unit& unit, const Type* type, Order order) {
-  if (!isStoredTransposed(type, order) && order != Order::SeparateRows) return irType(unit, type);
+  if (isStoredAsItIs(type, order)) return irType(unit, type);
   if (type->is(TypeKind::Array)) return unit.module.types.array(storedType(unit, type->element, order), type->count);
   if (order == Order::SeparateRows) return unit.module.types.array(irType(unit, type)->element, type->rows);
   return irType(unit, unit.types.matrix(type->scalar, type->columns, type->rows));

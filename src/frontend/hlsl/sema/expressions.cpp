@@ -8,7 +8,11 @@ const Expr* checkNumber(Context& c, const ast::Expr& written) {
   Scalar scalar = applyWidthOption(c, written.scalar);
   if (scalar == Scalar::Half && c.options.version <= 2021) scalar = Scalar::Float;
   const Expr* literal = makeLiteral(c, c.types.scalar(scalar), written.number, written.position);
-  return c.options.version > 2021 ? concrete(c, literal) : literal;
+  if (c.options.version <= 2021) return literal;
+  // Later versions have C's literals, where a decimal number is never unsigned.
+  const Expr* usual = concrete(c, literal);
+  const bool needsSign = written.isDecimal && usual != literal && usual->type->scalar == Scalar::Uint;
+  return needsSign ? convert(c, literal, c.types.scalar(Scalar::Int64)) : usual;
 }
 
 /// Braces inside a list mean nothing in HLSL.

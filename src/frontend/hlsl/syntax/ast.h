@@ -142,6 +142,7 @@ struct Expr {
   ExprKind kind = ExprKind::Number;
   Operator op = Operator::None;
   Scalar scalar = Scalar::LiteralInt;
+  bool isDecimal = false;
   uint32_t height = 1;
   Position position;
   std::vector<const Expr*> operands;

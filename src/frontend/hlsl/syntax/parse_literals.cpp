@@ -23,6 +23,7 @@ void readInteger(std::string_view text, Expr& expr) {
     fail(expr.position, "'{}' is not a valid number", text);
   }
   expr.number.integer = static_cast<int64_t>(value);
+  expr.isDecimal = base == 10;
   if (suffix.empty() && expr.number.integer >= 0) return;
   const bool isLong = suffix.find('l') != std::string_view::npos || value > std::numeric_limits<uint32_t>::max();
   expr.scalar = integerScalar(isLong ? 64 : 32, suffix.find('u') != std::string_view::npos || expr.number.integer < 0);

@@ -27,6 +27,10 @@ void main() {
   put(asuint(orders.byRows[1]));                           // => 16 17 18
   put(asuint(transpose(orders.byRows)[2]));                // => 14 18
   put(orders.inPadding);                                   // Not DXC. => 19
+  Orders copy = orders;
+  copy.byRows[u(0)].y = asfloat(77u);
+  copy.byRows[1] = copy.byRows[0].zyx;
+  put(asuint(copy.byRows[1]));                             // => 14 77 12
   put(asuint(matrices[1][0]));                             // => 4 6
   put(asuint(byPragma[0]));                                // => 0 1
 
