@@ -39,7 +39,9 @@ Check asHlslText(Check check, bool portable, const std::optional<std::vector<std
   command.insert(command.end(), {folder.path() / "a.spv", folder.write("a.hlsl", output.code)});
   command.insert(command.end(), dxcFlags->begin(), dxcFlags->end());
   const run::ProgramResult dxc = run::runProgram(command);
-  EXPECT_TRUE(dxc.ok()) << job.source.path << ": " << dxc.output;
+  // Direct3D may pack a member into a matrix's last register. DXC has no SPIR-V for that, so our front end stands in.
+  const bool isBeyondDxc = !portable && dxc.output.find("overlaps previous member") != std::string::npos;
+  EXPECT_TRUE(dxc.ok() || isBeyondDxc) << job.source.path << ": " << dxc.output;
   if (dxc.ok()) job.source = {job.source.path + ".spv", run::readFile(folder.path() / "a.spv")};
   return check;
 }
@@ -87,8 +89,7 @@ TEST_F(BufferLayouts, CudaSim) { expectOn(Executor::CudaSim); }
 TEST_F(BufferLayouts, Cuda) { expectOn(Executor::Cuda); }
 TEST_F(BufferLayouts, PortableHlsl) { expectOn(Executor::Hlsl); }
 TEST_F(BufferLayouts, Direct3DHlsl) { expectAsHlsl(false); }
-// DXC validates by Vulkan's rules, which forbid a member in the last register of an array of matrices.
-TEST_F(BufferLayouts, Direct3DHlslByDxc) { expectAsHlsl(false, std::vector<std::string>{"-fvk-use-dx-layout", "-Vd"}); }
+TEST_F(BufferLayouts, Direct3DHlslByDxc) { expectAsHlsl(false, std::vector<std::string>{"-fvk-use-dx-layout"}); }
 TEST_F(BufferLayouts, PortableHlslByDxcWithVulkanRules) { expectAsHlsl(true, std::vector<std::string>{}); }
 
 TEST(BufferLayoutEdges, EmptyStructsTakeNoRoom) {
