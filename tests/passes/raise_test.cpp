@@ -82,7 +82,7 @@ TEST(Raise, LowerWaveSwitches) {
                  {
                      {"labels that share a case", "%s = switch %u case 1, 2 { %a = wave_elect } default { barrier #1 }",
                       "%s = block { %x = eq %u, 1u | %y = eq %u, 2u | %t = or %x, %y |"
-                      "if %t { %a = wave_elect } else { barrier #1 } }"},
+                      "if %t { %a = wave_elect | break %s } | barrier #1 }"},
                      {"no wave operation", "%s = switch %u case 1, 2 { store %out, 1u } default { }"},
                  });
 }
