@@ -97,7 +97,7 @@ TEST(BufferLayoutEdges, EmptyStructsTakeNoRoom) {
 struct Nothing {};
 struct Item { Nothing before; uint value; Nothing after[2]; };
 RWStructuredBuffer<Item> items : register(u0);
-[numthreads(1, 1, 1)] void main() { Item item = items[0]; items[2].before = item.after[1]; items[1] = item; })",
+[numthreads(1, 1, 1)] void main() { items[2].before = items[0].after[1]; items[1] = items[0]; })",
                           {{7, 8, 9}})};
   check.outputs[0] = Expected({7, 7, 9});
   for (const Executor executor : {Executor::Hlsl, Executor::Msl, Executor::CudaSim})
