@@ -51,6 +51,13 @@ TEST(Refusals, MetalHasThirtyOneSlots) {
   EXPECT_PRED2(holds, errorOf(Target::Msl, buffers, "data[0] = data.length();"), "32 slots");
 }
 
+TEST(Refusals, PointAtANoBreakSpaceInGlsl) {
+  const Result result = compile({"a.comp", "#version 450\nvoid main() {\n  int\xC2\xA0x; // caf\xC3\xA9\n}\n"}, {});
+  ASSERT_FALSE(result.ok());
+  EXPECT_EQ(result.diagnostics[0].line, 3U);
+  EXPECT_PRED2(holds, result.diagnostics[0].message, "not ASCII");
+}
+
 TEST(Refusals, NameTheConstructAndItsLine) {
   const struct {
     const char* declarations;

@@ -105,6 +105,8 @@ std::string Speller::structDefinitions() {
       text += fmt::format("    {}{};\n", dialect_.memberQualifier(type->child(i)),
                           declaration(type->child(i), names.members[i]));
     }
+    // DXC cannot initialise a struct that holds an empty one.
+    if (type->members.empty()) text += "    uint unused;\n";
     text += "};\n\n";
   }
   return text;

@@ -38,7 +38,8 @@ bool lacks(const Inst* inst) {
 
 bool needsName(const Inst* value, const Inst* user) {
   if (value->is(Op::Construct) && (value->type->is(TypeKind::Array) || value->type->is(TypeKind::Struct))) {
-    return user == nullptr || (!user->is(Op::Var) && !user->is(Op::Construct));
+    // DXC writes invalid SPIR-V for a list that holds both a variable and another list.
+    return user == nullptr || !user->is(Op::Var);
   }
   return isAtomic(value->op) || value->is(Op::BufferSize) || value->is(Op::ArrayLength) || value->has(kPrecise);
 }

@@ -6,10 +6,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <exception>
 #include <mutex>
 
-#include "frontend/glsl/glslang_session.h"
+#include "frontend/frontend.h"
 #include "spirv/edit.h"
 #include "support/limits.h"
 
@@ -96,7 +95,14 @@ void reportLine(const Input& input, std::string_view line) {
     location = {fileNamed(input.files, line.substr(0, colon)), *number, takeNumber(rest).value_or(0)};
     line = rest;
   }
-  input.diagnostics.report(isError ? Severity::Error : Severity::Warning, location, plainMessage(line));
+  std::string message = plainMessage(line);
+  // glslang reports each byte of such a character as a token of its own.
+  if (message.ends_with("unexpected token") && static_cast<unsigned char>(message[1]) >= 0x80) {
+    message = "this character is not ASCII, which GLSL allows only in comments; is it a no-break space?";
+    const std::vector<Diagnostic>& earlier = input.diagnostics.all();
+    if (!earlier.empty() && earlier.back().line == location.line && earlier.back().message == message) return;
+  }
+  input.diagnostics.report(isError ? Severity::Error : Severity::Warning, location, std::move(message));
 }
 
 void reportLog(const Input& input, std::string_view log, bool succeeded) {
@@ -113,24 +119,22 @@ EShLanguage glslangStage(Stage stage) {
   return stage == Stage::TessControl ? EShLangTessControl : EShLangTessEvaluation;
 }
 
-void setEnvironment(glslang::TShader& shader, Language language, VulkanVersion version) {
+void setEnvironment(glslang::TShader& shader, VulkanVersion version) {
   constexpr std::array kClients = {glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
                                    glslang::EShTargetVulkan_1_3};
   constexpr std::array kTargets = {glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5, glslang::EShTargetSpv_1_6};
-  shader.setEnvInput(language == Language::Hlsl ? glslang::EShSourceHlsl : glslang::EShSourceGlsl, shader.getStage(),
-                     glslang::EShClientVulkan, 100);
+  shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, kClients[static_cast<size_t>(version)]);
   shader.setEnvTarget(glslang::EShTargetSpv, kTargets[static_cast<size_t>(version)]);
   shader.setAutoMapBindings(true);
   shader.setAutoMapLocations(true);
 }
 
-EShMessages messageRules(Language language) {
+EShMessages messageRules() {
   int rules = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo | EShMsgCascadingErrors;
 #if GLSLANG_VERSION_MAJOR >= 15
   rules |= EShMsgDisplayErrorColumn;
 #endif
-  if (language == Language::Hlsl) rules |= EShMsgReadHlsl | EShMsgHlslOffsets;
   return static_cast<EShMessages>(rules);
 }
 
@@ -150,22 +154,22 @@ std::vector<uint32_t> generate(const Input& input, const glslang::TIntermediate&
 
 }  // namespace
 
-Module compileWithGlslang(const Input& input, Language language) {
+Module compileGlsl(const Input& input) {
   static std::once_flag started;
   std::call_once(started, glslang::InitializeProcess);
 
   const Options& options = input.options;
-  if (!input.stage && language == Language::Glsl) {
+  if (!input.stage) {
     throw CompileError({}, "the file name does not tell the stage; pass -S comp, -S tesc or -S tese");
   }
   if (options.entries.size() > 1) throw CompileError({}, "a GLSL shader has one entry point");
-  const EShLanguage stage = glslangStage(input.stage.value_or(Stage::Compute));
+  const EShLanguage stage = glslangStage(*input.stage);
   glslang::TShader shader(stage);
-  setEnvironment(shader, language, options.vulkanVersion);
+  setEnvironment(shader, options.vulkanVersion);
   shader.setEntryPoint(options.entries.empty() ? "main" : options.entries[0].c_str());
-  if (language == Language::Glsl) shader.setSourceEntryPoint("main");
+  shader.setSourceEntryPoint("main");
 
-  std::string preamble = language == Language::Glsl ? "#extension GL_GOOGLE_include_directive : enable\n" : "";
+  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
   for (const Define& define : options.defines) preamble += fmt::format("#define {} {}\n", define.name, define.value);
   shader.setPreamble(preamble.c_str());
   const std::string alias = aliasOf(0);
@@ -176,18 +180,16 @@ Module compileWithGlslang(const Input& input, Language language) {
   shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
 
   Includer includer(input);
-  const bool parsed = shader.parse(GetDefaultResources(), 450, false, messageRules(language), includer);
+  const bool parsed = shader.parse(GetDefaultResources(), 450, false, messageRules(), includer);
   reportLog(input, shader.getInfoLog(), parsed);
   if (input.diagnostics.errorCount() > 0) return {};
 
   glslang::TProgram program;
   program.addShader(&shader);
-  const bool linked = program.link(messageRules(language)) && program.mapIO();
+  const bool linked = program.link(messageRules()) && program.mapIO();
   reportLog(input, program.getInfoLog(), linked);
   if (input.diagnostics.errorCount() > 0) return {};
   return {.words = generate(input, *program.getIntermediate(stage))};
 }
-
-Module compileGlsl(const Input& input) { return compileWithGlslang(input, Language::Glsl); }
 
 }  // namespace shadeport::frontend
