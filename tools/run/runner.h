@@ -22,7 +22,7 @@ struct Binding {
   uint32_t binding = 0;
   uint32_t element = 0;  ///< In an array of descriptors.
 
-  auto operator<=>(const Binding&) const = default;  // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
+  auto operator<=>(const Binding&) const = default;
 };
 
 using Bytes = std::vector<uint8_t>;
