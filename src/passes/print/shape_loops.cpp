@@ -133,7 +133,7 @@ void markHeaders(const Body& body, const SideTable<uint32_t>& uses) {
     Inst* counter = counterOf(body, at, uses);
     if (test != nullptr) test->flags |= kLoopHeader;
     if (counter != nullptr) counter->flags |= kLoopHeader;
-    if (counter != nullptr && counter->name.empty()) counter->name = "i";
+    if (counter != nullptr && counter->name.empty()) counter->name += 'i';
     if (!hasFixedTripCount(loop, counter, test)) loop->flags &= ~kUnroll;
   }
 }

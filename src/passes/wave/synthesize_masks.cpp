@@ -138,7 +138,8 @@ class MaskSynthesis {
 
   Inst* appendIf(Builder& b, Inst* inst, Inst* mask, bool isNeededAfter) {
     Inst* condition = inst->operands[0];
-    const std::optional<size_t> staying = isNeededAfter && losesLanes(inst) ? stayingArm(inst) : std::nullopt;
+    constexpr size_t kBothArms = 2;
+    const size_t staying = isNeededAfter && losesLanes(inst) ? stayingArm(inst).value_or(kBothArms) : kBothArms;
     const bool thenNeedsMask = holdsWave(inst->bodies[0]) || staying == 0U;
     const bool elseNeedsMask = holdsWave(inst->bodies[1]) || staying == 1U;
     std::array masks = {mask, mask};
@@ -151,7 +152,7 @@ class MaskSynthesis {
     }
     for (size_t arm = 0; arm < 2; ++arm) process(inst->bodies[arm], masks[arm], false);
     b.append(inst);
-    return staying ? masks[*staying] : mask;
+    return staying == kBothArms ? mask : masks[staying];
   }
 
   static Inst* ballot(Builder& b, Inst* condition, Inst* mask) {

@@ -24,7 +24,8 @@ TemplateValue resolveArgument(Context& c, const ast::TemplateArgument& argument)
   return {.integer = evaluateInteger(c, value, "a template's argument")};
 }
 
-TemplateValue bindParameter(Context& c, const ast::TemplateParameter& parameter, TemplateValue value, Position use) {
+TemplateValue bindParameter(Context& c, const ast::TemplateParameter& parameter, const TemplateValue& value,
+                            Position use) {
   const bool wantsType = parameter.valueType == nullptr;
   if (wantsType != (value.type != nullptr)) {
     fail(use, "the argument for '{}' must be {}", parameter.name.text, wantsType ? "a type" : "a number");
@@ -53,7 +54,8 @@ Binding bindParameters(Context& c, const Template& pattern, const ast::Decl& dec
   Binding binding{c.addScope(pattern.scope)};
   const Override inside(c.site, {.scope = binding.scope, .instantiation = c.site.instantiation});
   for (size_t i = 0; i < parameters.size(); ++i) {
-    std::optional<TemplateValue> value = i < values.size() ? values[i] : std::nullopt;
+    std::optional<TemplateValue> value;
+    if (i < values.size()) value = values[i];
     for (const ast::Decl* source : {&decl, &first}) {
       const ast::TemplateArgument& fallback = source->templateParameters[i].fallback;
       if (!value && (fallback.type != nullptr || fallback.value != nullptr)) value = resolveArgument(c, fallback);
