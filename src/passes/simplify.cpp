@@ -164,6 +164,11 @@ Inst* simplifyInst(Builder& b, Inst* inst) {
     case Op::Le:
     case Op::Gt:
     case Op::Ge: return simplifyOrder(b, inst);
+    case Op::Convert: {
+      const bool keepsBits = inst->type->holdsIntegers() && first->type->holdsIntegers() && !inst->type->packed &&
+                             !first->type->packed && tightSize(inst->type) == tightSize(first->type);
+      return keepsBits ? b.bitcast(inst->type, first->is(Op::Bitcast) ? first->operands[0] : first) : nullptr;
+    }
     case Op::Bitcast: return first->is(Op::Bitcast) ? b.bitcast(inst->type, first->operands[0]) : nullptr;
     case Op::Transpose: return first->is(Op::Transpose) ? first->operands[0] : nullptr;
     case Op::MatrixProduct: return simplifyProduct(b, inst);

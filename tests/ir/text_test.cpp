@@ -1,5 +1,6 @@
 #include "ir/text.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <set>
@@ -46,7 +47,7 @@ TEST(IrText, ConstantsKeepEveryBit) {
   for (const std::string constant :
        {"-2147483648i", "4294967295u", "-0f", "0.1f", "3.4028235e+38f", "1e-45f", "f32(0x7f800000)", "f32(0xffc00001)",
         "u64(0xffffffffffffffff)", "f16(0x3c00)", "vec2<bool>(true, false)", "array<u32, 2>(1u, 2u)"}) {
-    const std::string text = "fn @f(%c: bool) -> void {\n  %0 = select %c, " + constant + ", " + constant + "\n}\n";
+    const std::string text = fmt::format("fn @f(%c: bool) -> void {{\n  %0 = select %c, {0}, {0}\n}}\n", constant);
     EXPECT_EQ(toText(*parseText(text)), text);
   }
 }

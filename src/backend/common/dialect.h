@@ -41,6 +41,8 @@ class Dialect {
   /// The line before a loop or an If, for its flags; or empty.
   virtual std::string_view hint(const ir::Inst* /*construct*/) const { return ""; }
 
+  /// True if a literal without a suffix takes its type from what stands around it, and is not simply an int.
+  virtual bool hasUntypedLiterals() const { return false; }
   virtual Expr floatFromBits(std::string_view bits) const = 0;
   /// A vector, matrix, array or struct from its parts. One scalar fills a vector; none makes an array or struct zero.
   virtual Expr construct(const ir::Type* type, const std::vector<Expr>& parts, Speller& speller) = 0;

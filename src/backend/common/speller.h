@@ -32,6 +32,9 @@ class Speller {
   /// A value's name, or its expression if it is inlined. A pointer gives the place that it points to.
   Expr value(const ir::Inst* value);
   std::vector<Expr> values(std::span<ir::Inst* const> values);
+  /// The same for the operands of an overloaded operation. If nothing else among them is an int, an int literal is
+  /// given its type: in HLSL, `-4 >> 1u` would shift an unsigned number.
+  std::vector<Expr> typedValues(std::span<ir::Inst* const> values);
   /// What computes the value, inlined or not.
   Expr expression(const ir::Inst* inst);
   /// The same for after `=` in a declaration, where a list in braces needs no type before it.

@@ -42,6 +42,17 @@ std::vector<Expr> Speller::values(std::span<Inst* const> values) {
   return spelt;
 }
 
+std::vector<Expr> Speller::typedValues(std::span<Inst* const> values) {
+  std::vector<Expr> spelt = this->values(values);
+  const auto isLiteral = [](const Inst* each) { return each->is(Op::Constant) && each->type->is(TypeKind::Int); };
+  const auto setsType = [&](const Inst* each) { return each->type->holdsSigned() && !isLiteral(each); };
+  const auto literal = std::ranges::find_if(values, isLiteral);
+  if (!dialect_.hasUntypedLiterals() || literal == values.end() || std::ranges::any_of(values, setsType)) return spelt;
+  Expr& untyped = spelt[literal - values.begin()];
+  untyped = spellCall("int", std::array{untyped});
+  return spelt;
+}
+
 Expr Speller::expression(const Inst* inst) {
   if (auto own = dialect_.operation(inst, *this)) return *std::move(own);
   const Operands& in = inst->operands;
@@ -62,11 +73,13 @@ Expr Speller::expression(const Inst* inst) {
     case Op::Bitcast: return spellCall(type(inst->type), values(in));
     default: break;
   }
-  if (auto spelt = spellOperator({inst->op, inst->type, values(in)})) return *std::move(spelt);
+  if (auto spelt = spellOperator({inst->op, inst->type, inst->type->holdsSigned() ? typedValues(in) : values(in)}))
+    return *std::move(spelt);
   throw InternalError("the target has no spelling for " + std::string(info(inst->op).name));
 }
 
 Expr Speller::call(const Inst* call) {
+  if (call->callee->isHelper) return spellCall(name(call->callee), typedValues(call->operands));
   std::vector<Expr> arguments;
   for (const Inst* argument : call->operands) {
     arguments.push_back(argument->type->is(TypeKind::Pointer) ? Expr{name(argument)} : value(argument));
@@ -75,14 +88,15 @@ Expr Speller::call(const Inst* call) {
 }
 
 Expr Speller::choice(const Inst* choose) {
-  const Inst* ifTrue = choose->bodies[0].back()->operands[0];
-  const Inst* ifFalse = choose->bodies[1].back()->operands[0];
+  Inst* ifTrue = choose->bodies[0].back()->operands[0];
+  Inst* ifFalse = choose->bodies[1].back()->operands[0];
+  const std::vector<Expr> arms = typedValues(std::array{ifTrue, ifFalse});
   Operation spelt{Op::Select, choose->type, {value(choose->operands[0])}};
   if (choose->type->is(TypeKind::Bool) && isZeroConstant(ifFalse)) spelt.op = Op::And;
   if (spelt.op == Op::Select && choose->type->is(TypeKind::Bool) && ifTrue->is(Op::Constant) && ifTrue->bits != 0)
     spelt.op = Op::Or;
-  if (spelt.op != Op::Or) spelt.operands.push_back(value(ifTrue));
-  if (spelt.op != Op::And) spelt.operands.push_back(value(ifFalse));
+  if (spelt.op != Op::Or) spelt.operands.push_back(arms[0]);
+  if (spelt.op != Op::And) spelt.operands.push_back(arms[1]);
   return spellOperator(spelt).value_or(Expr());
 }
 

@@ -26,6 +26,7 @@ class HlslDialect final : public Dialect {
   std::string returnType(const ir::Type* type, Speller& speller) override;
   std::string_view localQualifier(const ir::Inst* inst) const override;
   std::string_view hint(const ir::Inst* construct) const override;
+  bool hasUntypedLiterals() const override { return true; }
   Expr floatFromBits(std::string_view bits) const override;
   Expr construct(const ir::Type* type, const std::vector<Expr>& parts, Speller& speller) override;
   std::optional<Expr> operation(const ir::Inst* inst, Speller& speller) override;

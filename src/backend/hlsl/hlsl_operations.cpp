@@ -95,11 +95,9 @@ std::vector<std::string> interlocked(const Inst* inst, std::string old, Speller&
   const Inst* pointer = inst->operands[0];
   const bool isRaw = pointer->is(Op::RawAddress);
   std::vector<Expr> arguments = {speller.value(isRaw ? pointer->operands[1] : pointer)};
-  for (const Inst* value : std::span(inst->operands).subspan(1)) {
-    // A raw buffer compares by the value's type, and a bare literal has none.
-    const bool needsType = isRaw && value->is(Op::Constant) && value->type->holdsSigned();
-    arguments.push_back(needsType ? spellCall("int", std::array{speller.value(value)}) : speller.value(value));
-  }
+  // A raw buffer compares by the value's type.
+  const auto values = std::span(inst->operands).subspan(1);
+  for (const Expr& value : isRaw ? speller.typedValues(values) : speller.values(values)) arguments.push_back(value);
   if (old.empty() && (inst->is(Op::AtomicExchange) || inst->is(Op::AtomicCompareExchange)))
     old = speller.nameLocal(inst);
   std::vector<std::string> lines;
@@ -130,7 +128,7 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
                      speller.values(std::span(in).subspan(1)));
   }
   if (const std::string function = functionFor(inst, speller); !function.empty())
-    return spellCall(function, speller.values(in));
+    return spellCall(function, speller.typedValues(in));
 
   // DXC's SPIR-V makes `!=` false for a NaN.
   if (vulkanAttributes_ && inst->is(Op::Ne) && in[0]->type->holdsFloats()) {
@@ -148,7 +146,7 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
     define("uint pack_half2x16(float2 v) { return f32tof16(v.x) | (f32tof16(v.y) << 16); }");
   if (inst->is(Op::UnpackHalf2x16))
     define("float2 unpack_half2x16(uint word) { return f16tof32(uint2(word, word >> 16)); }");
-  return spellIntrinsic(*row, speller.values(in), speller.type(inst->type));
+  return spellIntrinsic(*row, speller.typedValues(in), speller.type(inst->type));
 }
 
 std::vector<std::string> HlslDialect::statements(const Inst* inst, const std::string& name, Speller& speller) {
