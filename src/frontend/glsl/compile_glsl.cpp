@@ -96,6 +96,11 @@ void reportLine(const Input& input, std::string_view line) {
     line = rest;
   }
   std::string message = plainMessage(line);
+  // Before version 15 glslang gives no column, but it quotes the token.
+  if (location.column == 0 && message.starts_with('\'')) {
+    const size_t at = input.files.line(location.file, location.line).find(message.substr(1, message.find("':") - 1));
+    if (at != std::string_view::npos) location.column = static_cast<uint32_t>(at) + 1;
+  }
   // glslang reports each byte of such a character as a token of its own.
   if (message.ends_with("unexpected token") && static_cast<unsigned char>(message[1]) >= 0x80) {
     message = "this character is not ASCII, which GLSL allows only in comments; is it a no-break space?";

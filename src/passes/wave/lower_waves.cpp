@@ -18,16 +18,22 @@ Inst* asBits(Builder& b, Inst* value) {
   return b.bitcast(TypeKind::Uint, value);
 }
 
-/// Each round, the lanes that hold the first lane's value take their ballot and leave.
+/// Each round settles the lanes that hold the same value as the lowest one left. All lanes stay for every round, so
+/// this does not depend on how a driver treats lanes that leave a loop at different times.
 Inst* matchByRounds(WaveBuilder& wave, const Operands& in) {
   Builder& b = wave.b;
-  Inst* lanes = b.var(b.types().vector(b.types().u32(), 4), "lanes");
+  Inst* active = wave.activeLanes();
+  Inst* lanes = b.var(active->type, "lanes", b.module().zero(active->type));
+  Inst* unsettled = b.var(active->type, "unsettled", active);
   Inst* loop = b.loop();
   WaveBuilder round = wave.in(loop->bodies[0]);
-  Inst* first = named("first", round.op(Op::WaveBroadcastFirst, {in[0]}));
-  Inst* isSame = named("same", allOf(round.b, round.b.op(Op::Eq, {in[0], first})));
-  round.b.store(lanes, round.op(Op::WaveBallot, {isSame}));
-  round.b.breakIf(isSame, loop);
+  Builder& r = round.b;
+  r.breakIf(round.isEmpty(r.load(unsettled)), loop);
+  Inst* first = named("first", round.op(Op::WaveShuffle, {in[0], r.op(Op::BallotFindLsb, {r.load(unsettled)})}));
+  Inst* isSame = named("same", allOf(r, r.op(Op::Eq, {in[0], first})));
+  Inst* settled = named("settled", round.op(Op::WaveBallot, {isSame}));
+  r.in(r.ifElse(isSame)->bodies[0]).store(lanes, settled);
+  r.store(unsettled, r.op(Op::Xor, {r.load(unsettled), settled}));
   return b.load(lanes);
 }
 

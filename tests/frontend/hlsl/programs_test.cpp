@@ -73,7 +73,10 @@ std::vector<Program> programs() {
 
 TEST(HlslPrograms, GiveTheirValuesOnVulkan) {
   std::vector<Check> checks;
-  for (const Program& program : programs()) checks.push_back(program.check);
+  for (const Program& program : programs()) {
+    Check& check = checks.emplace_back(program.check);
+    if (program.mentions("// beyond old lavapipe")) check.unavailable = oldDriverExcuse(run::Executor::Vulkan);
+  }
   expectPasses(run::Executor::Vulkan, withAndWithoutOptimizer(checks));
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "spirv/writer/harness.h"
+#include "support/execution.h"
 
 namespace shadeport::test::writer {
 namespace {
@@ -202,17 +203,23 @@ TEST(SpirvWriterOperations, ComputeFunctionsOfFloats) {
                              {column("transpose " + matrix), {2, 4}},
                              {column("inverse " + matrix), {1.5, -0.5}},
                              {column("neg " + matrix), {-3, -4}},
-                             {"determinant " + matrix, {-2}}}),
-      programOf("packing", {{"pack_unorm4x8 vec4<f32>(1f, 0.2f, 0f, 0f)", {0x33FF}},
-                            {"pack_snorm4x8 vec4<f32>(-1f, 1f, 0f, 0f)", {0x7F81}},
-                            {"pack_unorm2x16 vec2<f32>(1f, 0f)", {0xFFFF}},
-                            {"pack_snorm2x16 vec2<f32>(1f, 0f)", {0x7FFF}},
-                            {"pack_half2x16 vec2<f32>(1f, 0f)", {0x3C00}},
-                            {"unpack_unorm4x8 65280u", {0, 1, 0, 0}},
-                            {"unpack_snorm4x8 129u", {-1, 0, 0, 0}},
-                            {"unpack_unorm2x16 65535u", {1, 0}},
-                            {"unpack_snorm2x16 32769u", {-1, 0}},
-                            {"unpack_half2x16 1006632960u", {0, 1}}})};
+                             {"determinant " + matrix, {-2}}})};
+  expectResults(programs);
+}
+
+TEST(SpirvWriterOperations, PackAndUnpack) {
+  // An old lavapipe gives a wrong word for a negative constant.
+  if (const std::string excuse = oldDriverExcuse(run::Executor::Vulkan); !excuse.empty()) GTEST_SKIP() << excuse;
+  const Program programs[] = {programOf("packing", {{"pack_unorm4x8 vec4<f32>(1f, 0.2f, 0f, 0f)", {0x33FF}},
+                                                    {"pack_snorm4x8 vec4<f32>(-1f, 1f, 0f, 0f)", {0x7F81}},
+                                                    {"pack_unorm2x16 vec2<f32>(1f, 0f)", {0xFFFF}},
+                                                    {"pack_snorm2x16 vec2<f32>(1f, 0f)", {0x7FFF}},
+                                                    {"pack_half2x16 vec2<f32>(1f, 0f)", {0x3C00}},
+                                                    {"unpack_unorm4x8 65280u", {0, 1, 0, 0}},
+                                                    {"unpack_snorm4x8 129u", {-1, 0, 0, 0}},
+                                                    {"unpack_unorm2x16 65535u", {1, 0}},
+                                                    {"unpack_snorm2x16 32769u", {-1, 0}},
+                                                    {"unpack_half2x16 1006632960u", {0, 1}}})};
   expectResults(programs);
 }
 

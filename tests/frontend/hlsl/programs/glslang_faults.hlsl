@@ -1,4 +1,5 @@
 // What glslang's HLSL front end computes wrongly.
+// beyond old lavapipe: its waves stop at the end of a row
 #define LANES 4
 #include "put.hlsli"
 [[vk::binding(2)]] ByteAddressBuffer bytes;
