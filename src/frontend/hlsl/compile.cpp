@@ -4,6 +4,7 @@
 #include "frontend/hlsl/sema/check.h"
 #include "frontend/hlsl/syntax/parse.h"
 #include "ir/validate.h"
+#include "passes/wave/waves.h"
 #include "spirv/writer.h"
 #include "support/text.h"
 
@@ -56,6 +57,7 @@ Module compile(const Input& input, const ast::Unit& tree, Reporter& reporter) {
   if (reporter.errorCount() > 0) return {};
   Module result{.counters = lowering.lower(entries)};
   if (reporter.errorCount() > 0) return {};
+  for (const ir::EntryPoint& entry : module.entryPoints) passes::tileQuads(module, entry);
   if (input.options.validateIr) ir::validate(module);
   result.words = spirv::write(module, input.files, input.options.vulkanVersion);
   for (const EntryPoint& entry : entries) result.attributes[entry.function->name] = reflectAttributes(*entry.function);

@@ -76,6 +76,10 @@ bool hasShuffle(const WaveBuilder& wave, const Inst* inst, const Operands& in) {
     return wave.isSettled(inst) || (wave.isFull() && (inst->is(Op::WaveShuffle) || (isRelative && isFixed)));
   }
   if (isRelative) return wave.targets(WaveTarget::Msl) && isFixed;
+  // HLSL's own quad functions would rearrange any group but a row of whole quads into tiles.
+  const EntryPoint& entry = wave.b.module().entry();
+  const bool isRowOfQuads = entry.threadCount() == entry.workgroupSize[0] && entry.threadCount() % 4 == 0;
+  if (inst->op >= Op::QuadBroadcast && wave.targets(WaveTarget::Hlsl) && !isRowOfQuads) return false;
   return inst->is(Op::QuadBroadcast) ? isFixed : !inst->is(Op::WaveRotate);
 }
 

@@ -21,6 +21,10 @@ enum class WaveTarget { Vulkan, Hlsl, Msl, Cuda };
 /// must have their masks. For Vulkan, only matches and partitions are replaced.
 void lowerWaves(ir::Module& module, WaveTarget target);
 
+/// Makes each quad a 2 x 2 tile of the group, as in Shader Model 6.6, by renumbering the threads. It leaves alone a
+/// group with an odd side, and a shader with no quad operation or with derivatives, for which the driver makes tiles.
+void tileQuads(ir::Module& module, const ir::EntryPoint& entry);
+
 /// Computes the wave's index in its group and the number of waves, which HLSL does not supply.
 void numberWaves(ir::Module& module);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ir/normalize.h"
+#include "passes/wave/waves.h"
 #include "spirv/edit.h"
 #include "spirv/reader/function_reader.h"
 #include "support/diagnostics.h"
@@ -73,14 +74,11 @@ void readEntryPoint(Declarations& declarations, const EntryPointDeclaration& dec
   }
 }
 
-/// Refuses the float modes that no text target can be asked for.
-void checkFloatModes(const Binary& binary, const EntryPointDeclaration& entry, Location at) {
-  for (const Instruction& inst : binary.instructions()) {
-    if (inst.op != OpExecutionMode || inst.operands[0] != entry.function) continue;
-    const auto mode = static_cast<spv::ExecutionMode>(inst.operands[1]);
-    if (mode == spv::ExecutionMode::RoundingModeRTZ) refuse(at, "the execution mode RoundingModeRTZ");
-    if (mode == spv::ExecutionMode::DenormFlushToZero) refuse(at, "the execution mode DenormFlushToZero");
-  }
+bool hasMode(const Binary& binary, const EntryPointDeclaration& entry, spv::ExecutionMode mode) {
+  return std::ranges::any_of(binary.instructions(), [&](const Instruction& inst) {
+    return inst.op == OpExecutionMode && inst.operands[0] == entry.function &&
+           inst.operands[1] == static_cast<uint32_t>(mode);
+  });
 }
 
 void readResources(Declarations& declarations, const std::map<Id, Location>& interface, bool withSharedMemory) {
@@ -205,7 +203,9 @@ std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclarati
     refuse(at, fmt::format("translating the {} stage to HLSL, MSL or CUDA",
                            stageOf(entry) == Stage::TessControl ? "tessellation control" : "tessellation evaluation"));
   }
-  checkFloatModes(binary, entry, at);
+  // No text target can be asked for these.
+  if (hasMode(binary, entry, spv::ExecutionMode::RoundingModeRTZ)) refuse(at, "the execution mode RoundingModeRTZ");
+  if (hasMode(binary, entry, spv::ExecutionMode::DenormFlushToZero)) refuse(at, "the execution mode DenormFlushToZero");
   auto module = std::make_unique<ir::Module>();
   Declarations declarations(binary, *module);
   FunctionQueue functions(declarations);
@@ -214,6 +214,7 @@ std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclarati
   functions.readBodies();
   ir::simplifyControlFlow(*module);
   ir::repairScopes(*module);
+  if (hasMode(binary, entry, spv::ExecutionMode::DerivativeGroupQuadsNV)) passes::tileQuads(*module, module->entry());
   return module;
 }
 
