@@ -1,12 +1,12 @@
 #include "backend/cuda/cuda_passes.h"
 #include "ir/walk.h"
+#include "passes/wave/waves.h"
 
 namespace shadeport::backend {
 namespace {
 
 using namespace ir;
-
-constexpr uint32_t kLanes = 32;
+using passes::kCudaLanes;
 
 Inst* globalId(Builder& b, const EntryPoint& entry) {
   Operands id;
@@ -37,10 +37,10 @@ void lowerCudaBuiltins(Module& module) {
     switch (inst->literalAs<Builtin>(0)) {
       case Builtin::GlobalInvocationId: return globalId(b, entry);
       case Builtin::LocalInvocationIndex: return localIndex(b, entry);
-      case Builtin::LaneIndex: return b.op(Op::Rem, {localIndex(b, entry), b.u32(kLanes)});
-      case Builtin::WaveIndex: return b.div(localIndex(b, entry), b.u32(kLanes));
-      case Builtin::LaneCount: return b.u32(kLanes);
-      case Builtin::WaveCount: return b.u32((entry.threadCount() + kLanes - 1) / kLanes);
+      case Builtin::LaneIndex: return b.op(Op::Rem, {localIndex(b, entry), b.u32(kCudaLanes)});
+      case Builtin::WaveIndex: return b.div(localIndex(b, entry), b.u32(kCudaLanes));
+      case Builtin::LaneCount: return b.u32(kCudaLanes);
+      case Builtin::WaveCount: return b.u32((entry.threadCount() + kCudaLanes - 1) / kCudaLanes);
       default: return nullptr;
     }
   });

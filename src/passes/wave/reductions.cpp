@@ -11,8 +11,6 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kCudaLanes = 32;
-
 struct Reduction {
   Combiner combiner;
   Scan scan;

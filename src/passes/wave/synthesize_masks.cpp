@@ -16,6 +16,7 @@
 #include "ir/walk.h"
 #include "passes/effects.h"
 #include "passes/exits.h"
+#include "passes/polyfill_recipes.h"
 #include "passes/wave/uniformity.h"
 #include "passes/wave/waves.h"
 
@@ -23,13 +24,6 @@ namespace shadeport::passes {
 namespace {
 
 using namespace ir;
-
-constexpr uint32_t kLanes = 32;
-
-Inst* withName(std::string name, Inst* value) {
-  if (!value->is(Op::Constant)) value->name = std::move(name);
-  return value;
-}
 
 class MaskSynthesis {
  public:
@@ -57,12 +51,12 @@ class MaskSynthesis {
 
   Inst* entryMask(Builder& b) const {
     const uint32_t threads = module_.entry().threadCount();
-    const uint32_t inLastWave = threads % kLanes;
+    const uint32_t inLastWave = threads % kCudaLanes;
     if (inLastWave == 0) return b.u32(kFullMask);
     Inst* partial = b.u32((1U << inLastWave) - 1);
-    if (threads < kLanes) return partial;
+    if (threads < kCudaLanes) return partial;
     Inst* inFullWave = b.op(Op::Lt, {b.builtin(Builtin::LocalInvocationIndex), b.u32(threads - inLastWave)});
-    return withName("mask", b.select(inFullWave, b.u32(kFullMask), partial));
+    return named("mask", b.select(inFullWave, b.u32(kFullMask), partial));
   }
 
   /// A parameter, unless every caller has the same constant mask.
@@ -147,7 +141,7 @@ class MaskSynthesis {
       if (thenNeedsMask) masks[0] = ballot(b, condition, mask);
       if (elseNeedsMask) {
         masks[1] =
-            thenNeedsMask ? withName("mask", b.op(Op::Xor, {mask, masks[0]})) : ballot(b, negate(b, condition), mask);
+            thenNeedsMask ? named("mask", b.op(Op::Xor, {mask, masks[0]})) : ballot(b, negate(b, condition), mask);
       }
     }
     for (size_t arm = 0; arm < 2; ++arm) process(inst->bodies[arm], masks[arm], false);
@@ -158,7 +152,7 @@ class MaskSynthesis {
   static Inst* ballot(Builder& b, Inst* condition, Inst* mask) {
     Inst* lanes = b.op(Op::WaveBallot32, {condition, mask});
     lanes->flags |= kMasked;
-    return withName("mask", lanes);
+    return named("mask", lanes);
   }
 
   void carryThrough(Builder& b, Inst* loop, Inst* mask) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/derivatives.h"
 #include "ir/walk.h"
 #include "passes/wave/waves.h"
 
@@ -47,11 +48,7 @@ void tileQuads(Module& module, const EntryPoint& entry) {
     return std::ranges::any_of(functions, [&](const Function* function) { return anyInst(function->body, test); });
   };
   const auto readsQuad = [](const Inst* inst) { return inst->is(Op::QuadSwap) || inst->is(Op::QuadBroadcast); };
-  const auto derives = [](const Inst* inst) {
-    const bool picksLevel = inst->is(Op::ImageSample) && (inst->literals[0] & (kImageLod | kImageGradients)) == 0;
-    return picksLevel || inst->is(Op::Derivative) || inst->is(Op::ImageQueryLod);
-  };
-  if (!uses(readsQuad) || uses(derives)) return;
+  if (!uses(readsQuad) || uses(takesDerivatives)) return;
   for (Function* function : functions) {
     rewrite(module, function->body, [&](Builder& b, Inst* inst) { return renumber(b, inst, entry); });
   }

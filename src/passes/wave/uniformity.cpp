@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "passes/effects.h"
+#include "passes/wave/waves.h"
 
 namespace shadeport::passes {
 namespace {
 
 using namespace ir;
-
-constexpr uint32_t kLanes = 32;
 
 bool givesAllLanesOneValue(const Inst* inst) {
   if (inst->is(Op::WaveReduce)) {
@@ -103,7 +102,7 @@ class Divergence {
     const uint32_t axis = extract->literals[0];
     uint32_t run = 1;
     for (uint32_t i = 0; i < axis; ++i) run *= entry_.workgroupSize[i];
-    return run % kLanes == 0 || entry_.workgroupSize[axis] == 1;
+    return run % kCudaLanes == 0 || entry_.workgroupSize[axis] == 1;
   }
 
   /// Lanes do not run in step, so memory that another thread can write may change between their loads.

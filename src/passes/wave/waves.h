@@ -5,6 +5,7 @@
 // The passes for wave operations. One file each.
 namespace shadeport::passes {
 
+inline constexpr uint32_t kCudaLanes = 32;
 inline constexpr uint32_t kFullMask = UINT32_MAX;
 
 /// Turns each switch that holds a wave operation into a chain of Ifs, so that lanes whose labels share a case run

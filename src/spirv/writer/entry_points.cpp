@@ -2,9 +2,9 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include "ir/derivatives.h"
 #include "ir/walk.h"
 #include "spirv/vocabulary.h"
-#include "spirv/writer/image_operands.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::spirv::writer {
@@ -110,7 +110,7 @@ Usage::Usage(const Module& module, const EntryPoint& entry) {
         if (operand->is(Op::Global)) globals.insert(operand);
       }
       if (inst->is(Op::Builtin)) builtins.insert(inst->literalAs<Builtin>(0));
-      const bool derives = inst->is(Op::Derivative) || inst->is(Op::ImageQueryLod) || usesImplicitLevel(inst);
+      const bool derives = takesDerivatives(inst);
       if (derives && firstDerivative == nullptr) firstDerivative = inst;
       waveOperations |= !derives && hasEffect(inst->op, kWave);
     });

@@ -16,10 +16,6 @@ inline std::optional<size_t> findOperand(const ir::Inst* inst, ir::ImageOperands
   return ir::info(inst->op).fewestOperands + std::popcount(before) + ((before & ir::kImageGradients) != 0 ? 1 : 0);
 }
 
-inline bool usesImplicitLevel(const ir::Inst* inst) {
-  return inst->is(ir::Op::ImageSample) && !findOperand(inst, ir::kImageLod) && !findOperand(inst, ir::kImageGradients);
-}
-
 /// The image type in an image, a sampled image or a pointer to one.
 inline const ir::Type* imageIn(const ir::Type* type) {
   return type->is(ir::TypeKind::Image) ? type : imageIn(type->element);

@@ -1,3 +1,4 @@
+#include "ir/derivatives.h"
 #include "spirv/writer/emitter.h"
 #include "spirv/writer/image_operands.h"
 #include "support/diagnostics.h"
