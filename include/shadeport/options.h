@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,10 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "shadeport/stage.h"
+#include "shadeport/tessellation.h"
+
 namespace shadeport {
 
 enum class Language { Glsl, Hlsl, Spirv, SpirvAssembly };
-enum class Stage { Compute, TessControl, TessEvaluation };
 enum class Target { Spirv, SpirvAssembly, Hlsl, Msl, Cuda };
 
 /// The Vulkan version that SPIR-V made from source is written for.
@@ -39,6 +42,39 @@ struct HlslOptions {
   std::vector<RegisterShift> shifts;
 };
 
+/// A Shader Model, a Metal version or a CUDA compute capability.
+struct TargetVersion {
+  uint32_t release = 0;
+  uint32_t revision = 0;
+
+  auto operator<=>(const TargetVersion&) const = default;
+};
+
+enum class MslPlatform { MacOs, Ios };
+
+/// Where the target expects something: an HLSL register, a Metal index or a CUDA argument position.
+struct Slot {
+  /// "b", "s", "t" or "u" in HLSL; "buffer", "texture" or "sampler" in MSL; "argument" in CUDA; "binding" in SPIR-V.
+  std::string kind;
+  uint32_t index = 0;
+  uint32_t space = 0;  ///< The HLSL register space or the SPIR-V descriptor set.
+};
+
+/// Adds `amount` to the index of each slot of one kind in one target's output.
+struct SlotShift {
+  Target target = Target::Hlsl;
+  std::string kind;
+  uint32_t amount = 0;
+};
+
+/// Puts one resource at a slot of the user's choice in one target's output.
+struct SlotMapping {
+  Target target = Target::Hlsl;
+  std::string resource;  ///< A name from the reflection, or "SET.BINDING".
+  uint32_t index = 0;
+  std::optional<uint32_t> space;  ///< As before when absent.
+};
+
 struct Options {
   std::vector<Target> targets = {Target::Spirv};
   std::optional<Language> language;  ///< From the file name when absent.
@@ -55,6 +91,17 @@ struct Options {
   bool vulkanAttributes = false;    ///< HLSL output carries `[[vk::binding]]` and the like.
   std::vector<std::string> dumpIr;  ///< Passes whose input and output go to `Result::irDump`; "all" names each.
   bool validateIr = false;          ///< Checks the IR after every pass.
+  // With no version, an output uses the lowest that serves, and `Reflection::requiredVersion` tells which that is.
+  std::optional<TargetVersion> shaderModel;
+  std::optional<TargetVersion> mslVersion;
+  std::optional<TargetVersion> cudaArchitecture;  ///< sm_75 is {7, 5}.
+  MslPlatform mslPlatform = MslPlatform::MacOs;
+  bool mslFunctionConstants = false;  ///< Specialisation constants become function constants where they can.
+  TessellationOptions tessellation;
+  std::vector<SlotShift> slotShifts;
+  std::vector<SlotMapping> slotMappings;
+  bool lineDirectives = false;    ///< Text output refers back to the source's lines.
+  bool checkPortability = false;  ///< Warns of what may work on one device and fail on another.
 };
 
 /// The spelling on the command line and in reflection, such as "spirv-asm".

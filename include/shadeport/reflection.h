@@ -38,13 +38,6 @@ enum class ResourceKind {
 
 enum class Access { Read, Write, ReadWrite };
 
-/// Where the target expects something: an HLSL register, a Metal buffer index or a CUDA argument position.
-struct Slot {
-  std::string kind;  ///< "b", "t" or "u" in HLSL, "buffer" in MSL, "argument" in CUDA, "binding" in SPIR-V.
-  uint32_t index = 0;
-  uint32_t space = 0;  ///< The HLSL register space or the SPIR-V descriptor set.
-};
-
 struct ImageInfo {
   std::string dimension;  ///< "1d", "2d", "3d", "cube" or "buffer".
   bool arrayed = false;
@@ -79,6 +72,27 @@ enum class ParameterKind {
   PushConstants,  ///< By value in CUDA.
   BufferSize,     ///< The bytes in the buffer at `set` and `binding`, as a 32-bit unsigned integer.
   GroupCount,     ///< HLSL: a constant buffer that starts with the dispatch's three 32-bit group counts.
+  Texture,        ///< Anything that is sampled or fetched. In CUDA, a texture object.
+  StorageImage,   ///< In CUDA, a surface object.
+  Sampler,
+  DescriptorTable,   ///< A buffer with an entry for each element of the descriptor array at `set` and `binding`.
+  ImageDescription,  ///< What the target cannot ask the image at `set` and `binding`, such as its size.
+  PrintBuffer,       ///< Takes the arguments of debug printf.
+  // Tessellation stages that are kernels or vertex functions.
+  InputPoints,
+  OutputPoints,
+  PatchData,
+  TessellationFactors,
+  DomainCoordinates,
+  Vertices,
+  WorkCount,  ///< The number of patches or domain points, as a 32-bit unsigned integer.
+};
+
+struct Descriptor {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+
+  auto operator<=>(const Descriptor&) const = default;
 };
 
 /// Something that the host passes to the kernel.
@@ -88,7 +102,11 @@ struct Parameter {
   uint32_t set = 0;  ///< For a group count, these two are its place under `Options::vulkanAttributes`.
   uint32_t binding = 0;
   Slot slot;
-  uint32_t size = 0;  ///< The bytes to pass, for all kinds but a buffer.
+  uint32_t size = 0;                     ///< The bytes to pass, for all kinds but a buffer.
+  uint32_t count = 1;                    ///< The descriptors that it stands for; zero for an unbounded array.
+  std::optional<ParameterKind> element;  ///< What each entry of a descriptor table is.
+  std::optional<Descriptor> sampler;     ///< CUDA: the sampler whose state a texture object must have.
+  std::vector<Member> members;           ///< The layout of a parameter that the translation adds.
 };
 
 struct SpecConstant {
@@ -96,6 +114,8 @@ struct SpecConstant {
   std::string name;
   std::string type;
   std::variant<bool, int64_t, uint64_t, double> value;
+  std::string macro;  ///< Define it to set the constant in text output. Empty where the value is fixed.
+  std::optional<uint32_t> functionConstant;  ///< MSL: the index that sets it instead.
 };
 
 using AttributeArgument = std::variant<int64_t, double, std::string>;
@@ -117,7 +137,12 @@ struct Reflection {
   std::optional<PushConstants> pushConstants;
   std::vector<Parameter> parameters;  ///< In the kernel's order; empty for SPIR-V.
   std::vector<SpecConstant> specConstants;
-  std::vector<std::string> requiredFeatures;  ///< SPIR-V: Vulkan features that no capability shows.
+  std::vector<std::string> requiredFeatures;     ///< SPIR-V: Vulkan features that no capability shows.
+  std::optional<TargetVersion> requiredVersion;  ///< The lowest that compiles the text output.
+  /// The specialisation constant that gives each axis of `workgroupSize`, if one does.
+  std::array<std::optional<uint32_t>, 3> workgroupSizeIds;
+  std::vector<std::string> printFormats;  ///< The format strings of debug printf, by number.
+  std::optional<TessellationInfo> tessellation;
 };
 
 /// One JSON object for one reflection, an array for several. Ends in a newline.

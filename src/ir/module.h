@@ -11,8 +11,12 @@
 #include "ir/layout.h"
 #include "ir/op.h"
 #include "ir/type.h"
-#include "shadeport/options.h"
+#include "shadeport/stage.h"
 #include "support/source_files.h"
+
+namespace shadeport {
+enum class ParameterKind;
+}
 
 // The IR is structured: bodies nest, and an exit names the construct that it leaves. A value never changes, and is
 // visible from its instruction to the end of that body. What must outlive a body goes through a Var.
@@ -46,6 +50,8 @@ struct GlobalInfo {
   bool writeOnly = false;
   bool coherent = false;
   bool raw = false;  ///< Reached only by byte offsets.
+  std::optional<ParameterKind>
+      added;  ///< What the host passes here, if a pass made it and the source has no such thing.
 
   // Stage inputs and outputs.
   std::optional<Builtin> builtin;

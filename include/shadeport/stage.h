@@ -1,0 +1,7 @@
+#pragma once
+
+namespace shadeport {
+
+enum class Stage { Compute, TessControl, TessEvaluation };
+
+}  // namespace shadeport
