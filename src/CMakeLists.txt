@@ -10,9 +10,18 @@ target_link_libraries(shadeport_library PRIVATE
 set_source_files_properties(driver/version.cpp PROPERTIES COMPILE_DEFINITIONS SHADEPORT_VERSION="${PROJECT_VERSION}")
 
 # What both programs' command lines share.
-add_library(shadeport_cli_support STATIC cli/compile_flags.cpp cli/output_files.cpp)
+file(GLOB flag_sources CONFIGURE_DEPENDS cli/*_flags.cpp)
+set(cli_support_sources ${flag_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/output_files.cpp)
+add_library(shadeport_cli_support STATIC ${cli_support_sources})
 target_include_directories(shadeport_cli_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shadeport_cli_support PUBLIC shadeport_library CLI11::CLI11)
 
-add_executable(shadeport cli/main.cpp cli/output_plan.cpp cli/request.cpp)
+# Both go into the shared library too.
+set_target_properties(shadeport_library shadeport_cli_support PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(shadeport_library PRIVATE SHADEPORT_BUILDING_LIBRARY)
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(REMOVE_ITEM cli_sources ${cli_support_sources})
+add_executable(shadeport ${cli_sources})
 target_link_libraries(shadeport PRIVATE shadeport_cli_support Threads::Threads)

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "cli/flag_helpers.h"
+#include "cli/tessellation_flags.h"
 
 namespace shadeport::cli {
 namespace {
@@ -43,6 +44,80 @@ RegisterShift toShift(const std::string& text) {
                                "expected b, s, t or u, then =AMOUNT[:SPACE], such as u=16, not '" + text + "'");
   }
   return {registers[0], toNumber(amount).value_or(0), space ? toNumber(*space) : std::nullopt};
+}
+
+/// Takes 6.2, dxc's 6_2 and spirv-cross's 62.
+TargetVersion toShaderModel(const std::string& text) {
+  std::string digits = text;
+  std::erase_if(digits, [](char c) { return c == '.' || c == '_'; });
+  const uint32_t number = digits.size() == 2 ? toNumber(digits).value_or(0) : 0;
+  if (number != 50 && number != 51 && number / 10 != 6) {
+    throw CLI::ValidationError("--shader-model", "expected 5.0, 5.1 or 6.0 to 6.9, not '" + text + "'");
+  }
+  return {number / 10, number % 10};
+}
+
+/// Takes 2.1 and spirv-cross's 20100.
+TargetVersion toMslVersion(const std::string& text) {
+  const auto [first, second] = splitAt('.', text);
+  const uint32_t number = toNumber(first).value_or(0);
+  const auto revision = toNumber(second.value_or("0"));
+  const TargetVersion version =
+      number >= 10000 ? TargetVersion{number / 10000, number / 100 % 100} : TargetVersion{number, revision.value_or(0)};
+  if (!revision || version.release < 1 || version.release > 9 || version.revision > 9) {
+    throw CLI::ValidationError("--msl-version", "expected a version such as 2.1 or 3.0, not '" + text + "'");
+  }
+  return version;
+}
+
+/// Takes sm_75, compute_75, 75 and 7.5, and a letter after them as in sm_90a.
+TargetVersion toCudaArchitecture(const std::string& text) {
+  std::string digits = text.starts_with("sm_") || text.starts_with("compute_") ? text.substr(text.find('_') + 1) : text;
+  std::erase(digits, '.');
+  if (digits.ends_with('a') || digits.ends_with('f')) digits.pop_back();
+  const uint32_t number = toNumber(digits).value_or(0);
+  if (number < 30 || number > 999) {
+    throw CLI::ValidationError("--cuda-arch", "expected an architecture such as sm_75, not '" + text + "'");
+  }
+  return {number / 10, number % 10};
+}
+
+/// Splits `TARGET:REST`.
+std::pair<Target, std::string> takeTarget(const std::string& flag, const std::string& text) {
+  const auto [name, rest] = splitAt(':', text);
+  for (const Target target : {Target::Spirv, Target::Hlsl, Target::Msl, Target::Cuda}) {
+    if (name == toString(target) && rest) return {target, *rest};
+  }
+  throw CLI::ValidationError(flag, "'" + text + "' must start with spirv:, hlsl:, msl: or cuda:");
+}
+
+SlotShift toSlotShift(const std::string& text) {
+  const auto [target, rest] = takeTarget("--slot-shift", text);
+  const auto [kind, amount] = splitAt('=', rest);
+  const auto number = toNumber(amount.value_or(""));
+  if (!number) {
+    throw CLI::ValidationError("--slot-shift", "expected TARGET:KIND=N, such as msl:buffer=2, not '" + text + "'");
+  }
+  if (target == Target::Cuda) throw CLI::ValidationError("--slot-shift", "a CUDA kernel has arguments, not slots");
+  using Kinds = std::vector<std::string>;
+  const Kinds kinds = target == Target::Hlsl  ? Kinds{"b", "s", "t", "u"}
+                      : target == Target::Msl ? Kinds{"buffer", "texture", "sampler"}
+                                              : Kinds{"binding"};
+  if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) {
+    throw CLI::ValidationError("--slot-shift", "'" + kind + "' is not one of " + CLI::detail::join(kinds, "|"));
+  }
+  return {target, kind, *number};
+}
+
+SlotMapping toSlotMapping(const std::string& text) {
+  const auto [target, rest] = takeTarget("--slot", text);
+  const auto [resource, place] = splitAt('=', rest);
+  const auto [index, space] = splitAt(':', place.value_or(""));
+  if (resource.empty() || !toNumber(index) || (space && !toNumber(*space))) {
+    throw CLI::ValidationError("--slot",
+                               "expected TARGET:RESOURCE=N[:SPACE], such as msl:weights=4, not '" + text + "'");
+  }
+  return {target, resource, toNumber(index).value_or(0), space ? toNumber(*space) : std::nullopt};
 }
 
 void addInputFlags(CLI::App& app, Options& options) {
@@ -92,6 +167,40 @@ void addHlslFlags(CLI::App& app, HlslOptions& hlsl) {
       ->group(group);
 }
 
+void addTargetFlags(CLI::App& app, Options& options) {
+  const char* const group = "Versions and slots";
+  addRepeatable(
+      app, "--shader-model", "X.Y", [&](const std::string& text) { options.shaderModel = toShaderModel(text); },
+      "The highest Shader Model that HLSL output may need")
+      ->group(group);
+  addRepeatable(
+      app, "--msl-version", "X.Y", [&](const std::string& text) { options.mslVersion = toMslVersion(text); },
+      "The highest Metal version that MSL output may need")
+      ->group(group);
+  addChoice(
+      app, "--msl-platform", {"macos", "ios"}, [&](size_t i) { options.mslPlatform = static_cast<MslPlatform>(i); },
+      "The system that MSL output is for (default macos)")
+      ->group(group);
+  app.add_flag("--msl-function-constants", options.mslFunctionConstants,
+               "Make specialisation constants function constants, not macros")
+      ->group(group);
+  addRepeatable(
+      app, "--cuda-arch", "sm_NN",
+      [&](const std::string& text) { options.cudaArchitecture = toCudaArchitecture(text); },
+      "The highest architecture that CUDA output may need")
+      ->group(group);
+  addRepeatable(
+      app, "--slot-shift", "TARGET:KIND=N",
+      [&](const std::string& text) { options.slotShifts.push_back(toSlotShift(text)); },
+      "Add N to an output's slots of one kind, as in msl:buffer=2")
+      ->group(group);
+  addRepeatable(
+      app, "--slot", "TARGET:RESOURCE=N[:SPACE]",
+      [&](const std::string& text) { options.slotMappings.push_back(toSlotMapping(text)); },
+      "Put a resource, by name or SET.BINDING, at a slot of an output")
+      ->group(group);
+}
+
 void addTranslationFlags(CLI::App& app, Options& options) {
   const char* const group = "Translation";
   app.add_flag("-O,--optimize", options.optimize, "Run the SPIR-V optimiser")->group(group);
@@ -102,6 +211,8 @@ void addTranslationFlags(CLI::App& app, Options& options) {
       ->group(group);
   app.add_flag("--strip", options.stripDebugInfo, "Leave names and source lines out of SPIR-V")->group(group);
   app.add_flag("--vulkan-attributes", options.vulkanAttributes, "Put [[vk::binding]] and the like in HLSL output")
+      ->group(group);
+  app.add_flag("--line-directives", options.lineDirectives, "Refer text output to the source's lines with #line")
       ->group(group);
   addRepeatable(
       app, "--dump-ir", "PASS|all", [&](const std::string& pass) { options.dumpIr.push_back(pass); },
@@ -115,6 +226,8 @@ void addTranslationFlags(CLI::App& app, Options& options) {
 void addCompileFlags(CLI::App& app, Options& options) {
   addInputFlags(app, options);
   addHlslFlags(app, options.hlsl);
+  addTessellationFlags(app, options);
+  addTargetFlags(app, options);
   addTranslationFlags(app, options);
 }
 
