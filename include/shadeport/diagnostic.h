@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "shadeport/api.h"
+
 namespace shadeport {
 
 enum class Severity { Note, Warning, Error };
@@ -15,9 +17,10 @@ struct Diagnostic {
   uint32_t column = 1;  ///< In bytes, from 1.
   std::string message;
   std::string sourceLine;  ///< Empty when the source is not at hand.
+  std::string rule;        ///< The kind of a portability warning, such as "wave-size"; else empty.
 };
 
 /// `file:line:column: error: message`, then the source line and a caret. Ends in a newline.
-std::string toText(const Diagnostic& diagnostic);
+SHADEPORT_API std::string toText(const Diagnostic& diagnostic);
 
 }  // namespace shadeport

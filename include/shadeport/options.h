@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shadeport/api.h"
+#include "shadeport/includes.h"
 #include "shadeport/stage.h"
 #include "shadeport/tessellation.h"
 
@@ -100,13 +102,14 @@ struct Options {
   TessellationOptions tessellation;
   std::vector<SlotShift> slotShifts;
   std::vector<SlotMapping> slotMappings;
-  bool lineDirectives = false;    ///< Text output refers back to the source's lines.
-  bool checkPortability = false;  ///< Warns of what may work on one device and fail on another.
+  bool lineDirectives = false;      ///< Text output refers back to the source's lines.
+  bool checkPortability = false;    ///< Warns of what may work on one device and fail on another.
+  IncludeCallback includeCallback;  ///< Finds every include, in place of the disk.
 };
 
 /// The spelling on the command line and in reflection, such as "spirv-asm".
-std::string_view toString(Target target);
+SHADEPORT_API std::string_view toString(Target target);
 /// The spelling in reflection, such as "compute".
-std::string_view toString(Stage stage);
+SHADEPORT_API std::string_view toString(Stage stage);
 
 }  // namespace shadeport

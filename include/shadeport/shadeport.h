@@ -29,12 +29,22 @@ struct Result {
   std::vector<std::string> dependencies;  ///< The source and every file that it included.
   std::string irDump;
 
-  bool ok() const;
+  SHADEPORT_API bool ok() const;
 };
 
 /// Reads the source once and translates it to every target. Safe to call from many threads.
-Result compile(const Source& source, const Options& options);
+SHADEPORT_API Result compile(const Source& source, const Options& options);
 
-std::string_view version();
+/// Runs only the preprocessor of a GLSL or HLSL source. The text is the code of the one output, whose target and
+/// reflections mean nothing.
+SHADEPORT_API Result preprocess(const Source& source, const Options& options);
+
+/// Whether a file looks, by its name and its words, like a shader of a stage that Shadeport translates. An include
+/// file does not.
+SHADEPORT_API bool looksLikeShader(const Source& source);
+
+SHADEPORT_API std::string_view version();
+/// The libraries that Shadeport was built with, each as "name version".
+SHADEPORT_API std::vector<std::string> dependencyVersions();
 
 }  // namespace shadeport

@@ -32,20 +32,21 @@ std::string caretUnder(std::string_view line, uint32_t column) {
 
 }  // namespace
 
-void Diagnostics::report(Severity severity, Location location, std::string message) {
+void Diagnostics::report(Severity severity, Location location, std::string message, std::string_view rule) {
   const std::string_view line = files_.line(location.file, location.line);
   if (location.column == 0) {
     const size_t indent = line.find_first_not_of(" \t");
     location.column = indent == std::string_view::npos ? 1 : static_cast<uint32_t>(indent) + 1;
   }
   all_.push_back({severity, files_.path(location.file), std::max(location.line, 1U), location.column,
-                  std::move(message), std::string(line.size() <= kLongestShownLine ? line : "")});
+                  std::move(message), std::string(line.size() <= kLongestShownLine ? line : ""), std::string(rule)});
   if (severity == Severity::Error) ++errorCount_;
 }
 
 std::string toText(const Diagnostic& diagnostic) {
-  std::string text = fmt::format("{}:{}:{}: {}: {}\n", printable(diagnostic.file), diagnostic.line, diagnostic.column,
+  std::string text = fmt::format("{}:{}:{}: {}: {}", printable(diagnostic.file), diagnostic.line, diagnostic.column,
                                  label(diagnostic.severity), printable(diagnostic.message));
+  text += diagnostic.rule.empty() ? "\n" : fmt::format(" [{}]\n", diagnostic.rule);
   if (!diagnostic.sourceLine.empty()) {
     text += fmt::format("{:5} | {}\n      | {}\n", diagnostic.line, printable(diagnostic.sourceLine),
                         caretUnder(diagnostic.sourceLine, diagnostic.column));

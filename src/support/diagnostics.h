@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "shadeport/diagnostic.h"
@@ -9,14 +11,23 @@
 
 namespace shadeport {
 
+/// A second place that explains an error.
+struct Note {
+  Location location;
+  std::string message;
+};
+
 /// Refuses the input. The driver turns it into a diagnostic.
 class CompileError : public std::runtime_error {
  public:
-  CompileError(Location location, const std::string& message) : std::runtime_error(message), location_(location) {}
+  CompileError(Location location, const std::string& message, std::optional<Note> note = {})
+      : std::runtime_error(message), location_(location), note_(std::move(note)) {}
   Location location() const { return location_; }
+  const std::optional<Note>& note() const { return note_; }
 
  private:
   Location location_;
+  std::optional<Note> note_;
 };
 
 /// A fault in Shadeport, never in the input.
@@ -30,9 +41,11 @@ class Diagnostics {
  public:
   explicit Diagnostics(const SourceFiles& files) : files_(files) {}
 
-  void report(Severity severity, Location location, std::string message);
+  void report(Severity severity, Location location, std::string message, std::string_view rule = {});
   void error(Location location, std::string message) { report(Severity::Error, location, std::move(message)); }
-  void warning(Location location, std::string message) { report(Severity::Warning, location, std::move(message)); }
+  void warning(Location location, std::string message, std::string_view rule = {}) {
+    report(Severity::Warning, location, std::move(message), rule);
+  }
   void note(Location location, std::string message) { report(Severity::Note, location, std::move(message)); }
 
   uint32_t errorCount() const { return errorCount_; }

@@ -36,12 +36,12 @@ std::optional<fs::path> findIgnoringCase(fs::path found, const fs::path& relativ
   return found;
 }
 
-std::optional<fs::path> findInclude(const std::vector<fs::path>& folders, const fs::path& relative) {
+std::optional<fs::path> findInFolders(const std::vector<std::string>& folders, const fs::path& relative) {
   std::error_code error;
-  for (const fs::path& folder : folders) {
+  for (const std::string& folder : folders) {
     if (fs::is_regular_file(folder / relative, error)) return folder / relative;
   }
-  for (const fs::path& folder : folders) {
+  for (const std::string& folder : folders) {
     auto found = findIgnoringCase(folder, relative);
     if (found && fs::is_regular_file(*found, error)) return found;
   }
@@ -56,6 +56,11 @@ fs::path tidy(const fs::path& path) {
 }
 
 }  // namespace
+
+std::optional<IncludedFile> findInclude(const IncludeRequest& request) {
+  const auto found = findInFolders(request.folders, request.name);
+  return found ? std::optional(IncludedFile{tidy(*found).generic_string()}) : std::nullopt;
+}
 
 std::string readFile(const std::string& path, Location requestedAt) {
   std::ifstream stream(path, std::ios::binary);
@@ -102,15 +107,20 @@ void SourceFiles::setText(FileId file, std::string text) {
 
 FileId SourceFiles::include(std::string_view name, bool angled, Location from,
                             std::span<const std::string> directories) {
-  std::string portable(name);
-  std::ranges::replace(portable, '\\', '/');
-  std::vector<fs::path> folders(directories.begin(), directories.end());
-  folders.insert(angled ? folders.end() : folders.begin(), fs::path(path(from.file)).parent_path());
-  const auto found = findInclude(folders, portable);
+  IncludeRequest request{std::string(name), path(from.file), angled, {directories.begin(), directories.end()}};
+  std::ranges::replace(request.name, '\\', '/');
+  request.folders.insert(angled ? request.folders.end() : request.folders.begin(),
+                         fs::path(request.includer).parent_path().string());
+  std::optional<IncludedFile> found;
+  try {
+    found = findIncludes_ ? findIncludes_(request) : findInclude(request);
+  } catch (const std::exception& error) {
+    throw CompileError(from, fmt::format("cannot include '{}': {}", name, error.what()));
+  }
   if (!found) throw CompileError(from, fmt::format("cannot find the include '{}'; add its folder with -I", name));
 
-  const FileId file = this->name(tidy(*found).generic_string());
-  if (!files_[file].text) setText(file, readFile(path(file), from));
+  const FileId file = this->name(found->path);
+  if (!files_[file].text) setText(file, found->content ? std::move(*found->content) : readFile(path(file), from));
   files_[file].included = true;
   return file;
 }

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "shadeport/includes.h"
+
 namespace shadeport {
 
 using FileId = uint32_t;
@@ -27,6 +29,10 @@ std::string readFile(const std::string& path, Location requestedAt = {});
 /// The files of one compilation. Their texts never move, so views into them stay valid.
 class SourceFiles {
  public:
+  SourceFiles() = default;
+  /// With an empty callback, includes come from the disk.
+  explicit SourceFiles(IncludeCallback findIncludes) : findIncludes_(std::move(findIncludes)) {}
+
   /// Registers a file that is known by name only, or finds the one with this path.
   FileId name(const std::string& path);
   /// Gives a file its text, without a byte-order mark and with LF line ends. Throws CompileError for UTF-16.
@@ -34,6 +40,9 @@ class SourceFiles {
 
   /// Finds and reads `#include "name"` (first beside `from.file`) or `<name>`. Throws CompileError at `from`.
   FileId include(std::string_view name, bool angled, Location from, std::span<const std::string> directories);
+
+  /// Lists a file among the dependencies although no `#include` named it.
+  void dependOn(FileId file) { files_[file].included = true; }
 
   const std::string& path(FileId file) const { return files_[file].path; }
   std::string_view text(FileId file) const;
@@ -49,6 +58,7 @@ class SourceFiles {
     bool included = false;
   };
   std::deque<File> files_;
+  IncludeCallback findIncludes_;
 };
 
 }  // namespace shadeport
