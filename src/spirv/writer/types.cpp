@@ -43,7 +43,7 @@ spv::StorageClass storageClass(Space space) {
     case Space::Handle: return spv::StorageClass::UniformConstant;
     case Space::Texel: return spv::StorageClass::Image;
     case Space::Input: return spv::StorageClass::Input;
-    case Space::Output: break;
+    default: break;
   }
   return spv::StorageClass::Output;
 }
