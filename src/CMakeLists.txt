@@ -16,9 +16,6 @@ add_library(shadeport_cli_support STATIC ${cli_support_sources})
 target_include_directories(shadeport_cli_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shadeport_cli_support PUBLIC shadeport_library CLI11::CLI11)
 
-# Both go into the shared library too.
-set_target_properties(shadeport_library shadeport_cli_support PROPERTIES
-  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_definitions(shadeport_library PRIVATE SHADEPORT_BUILDING_LIBRARY)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
