@@ -81,6 +81,12 @@ Inst* Builder::access(Inst* pointer, const Operands& indices) {
   return op(Op::Access, std::move(operands));
 }
 
+Inst* Builder::pointerAt(Inst* address, const Type* pointee, GlobalInfo info, uint32_t alignment) {
+  Inst* pointer = emit(Op::PointerAt, types().pointer(Space::Device, pointee), {address}, {alignment});
+  pointer->global = module_->addGlobalInfo(std::move(info));
+  return pointer;
+}
+
 Inst* Builder::construct(Op op, Operands operands, size_t bodyCount) {
   Inst* inst = emit(op, types().voidType(), std::move(operands));
   inst->bodies.resize(bodyCount);

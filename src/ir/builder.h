@@ -62,6 +62,7 @@ class Builder {
 
   Inst* var(const Type* pointee, std::string name, Inst* initialiser = nullptr);
   Inst* access(Inst* pointer, const Operands& indices);
+  Inst* pointerAt(Inst* address, const Type* pointee, GlobalInfo info, uint32_t alignment);
   Inst* load(Inst* pointer) { return op(Op::Load, {pointer}); }
   Inst* store(Inst* pointer, Inst* value) { return op(Op::Store, {pointer, value}); }
 

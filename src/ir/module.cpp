@@ -21,7 +21,7 @@ Inst* Module::create(Op op, const Type* type, Operands operands, Location locati
 Inst* Module::addGlobal(std::string name, Space space, const Type* pointee, GlobalInfo info, Location location) {
   Inst* global = create(Op::Global, types.pointer(space, pointee), {}, location);
   global->name = std::move(name);
-  global->global = &globalInfos_.emplace_back(std::move(info));
+  global->global = addGlobalInfo(std::move(info));
   return globals.emplace_back(global);
 }
 
@@ -30,7 +30,20 @@ Inst* Module::addSpecConstant(std::string name, uint32_t id, const Inst* default
   constant->name = std::move(name);
   constant->literals = {id};
   constant->bits = defaultValue->bits;
+  constant->defaultValue = scalarConstant(constant->type, constant->bits);
   return globals.emplace_back(constant);
+}
+
+Inst* Module::addSpecExpression(Op op, const Type* type, Operands operands) {
+  Operands defaults = operands;
+  for (Inst*& value : defaults) value = value->isSpecialized() ? value->defaultValue : value;
+  Inst* folded = fold(*this, op, type, defaults);
+  if (folded == nullptr) folded = zero(type);
+  if (defaults == operands) return folded;
+  Inst* expression = create(op, type, std::move(operands));
+  expression->flags = kSpecialized;
+  expression->defaultValue = folded;
+  return globals.emplace_back(expression);
 }
 
 Function* Module::addFunction(std::string name, const Type* returnType, Location location) {

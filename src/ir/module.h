@@ -34,14 +34,21 @@ enum Flags : uint16_t {
   kDontUnroll = 1 << 3,
   kFlatten = 1 << 4,
   kDontFlatten = 1 << 5,
-  kMasked = 1 << 6,       ///< A wave operation whose last operand is its mask.
-  kInline = 1 << 7,       ///< A value that is printed inside its users.
-  kCompound = 1 << 8,     ///< A Store that is printed like `a += b`.
-  kLoopHeader = 1 << 9,   ///< A Var or exit test that is printed in its loop's header.
-  kNameIsHint = 1 << 10,  ///< The name is for use if the value needs one, and no reason to give it a line.
+  kMasked = 1 << 6,        ///< A wave operation whose last operand is its mask.
+  kInline = 1 << 7,        ///< A value that is printed inside its users.
+  kCompound = 1 << 8,      ///< A Store that is printed like `a += b`.
+  kLoopHeader = 1 << 9,    ///< A Var or exit test that is printed in its loop's header.
+  kNameIsHint = 1 << 10,   ///< The name is for use if the value needs one, and no reason to give it a line.
+  kSpecialized = 1 << 11,  ///< A pure operation among the module's globals: see Module::addSpecExpression.
+  kCoherent = 1 << 12,     ///< A load or store that other workgroups must see in order. Its root is coherent too.
+  kVolatile = 1 << 13,     ///< A load or store that must happen just as it is written. Its root is coherent too.
 };
 
-/// What a Global has beside its name and type. A descriptor array's type is an array of the resource's type.
+enum class Interpolation : uint8_t { Smooth, Flat, NoPerspective };
+enum class Sampling : uint8_t { Center, Centroid, Sample };
+
+/// What a Global or a PointerAt has beside its name and type.
+/// A descriptor array's type is an array of the resource's type.
 struct GlobalInfo {
   uint32_t set = 0;
   uint32_t binding = 0;
@@ -57,6 +64,15 @@ struct GlobalInfo {
   std::optional<Builtin> builtin;
   std::optional<uint32_t> location;
   bool perPatch = false;
+  uint32_t component = 0;
+  Interpolation interpolation = Interpolation::Smooth;
+  Sampling sampling = Sampling::Center;
+  bool invariant = false;
+  std::string semantic;  ///< HLSL's, where the module records one.
+
+  bool isVolatile = false;  ///< Declared so. It is coherent too.
+  /// A Workgroup struct with a `layout`. All such globals start at the same byte of shared memory.
+  bool overlaid = false;
 };
 
 /// An instruction, and the value that it gives.
@@ -76,9 +92,12 @@ struct Inst {
   GlobalInfo* global = nullptr;
   Location location;
   std::string name;
+  Inst* defaultValue = nullptr;  ///< Of a specialised value: the Constant that it is when the host sets nothing.
 
   bool is(Op other) const { return op == other; }
   bool has(Flags flag) const { return (flags & flag) != 0; }
+  /// A specialisation constant, or an expression over such constants.
+  bool isSpecialized() const { return is(Op::SpecConstant) || has(kSpecialized); }
   const Type* pointee() const { return type->element; }
   template <typename Enum>
   Enum literalAs(size_t index) const {
@@ -106,6 +125,7 @@ struct TessModes {
   std::optional<TessWinding> winding;
   bool pointMode = false;
   std::optional<uint32_t> outputPoints;
+  std::optional<uint32_t> inputPoints;  ///< SPIR-V does not say: a source or an option does.
 };
 
 struct EntryPoint {
@@ -115,6 +135,10 @@ struct EntryPoint {
   std::array<uint32_t, 3> workgroupSize = {1, 1, 1};
   bool strictFloats = false;  ///< Infinity, NaN and the sign of zero must be kept.
   TessModes tessellation;
+  /// The specialised 32-bit integer that gives each axis, or null. `workgroupSize` has their defaults.
+  std::array<Inst*, 3> workgroupSizeValues = {};
+  /// Derivatives pair invocations in 2 x 2 tiles of their local ids, not in runs of four.
+  bool derivativeQuads = false;
 
   uint32_t threadCount() const { return workgroupSize[0] * workgroupSize[1] * workgroupSize[2]; }
 };
@@ -123,14 +147,21 @@ struct EntryPoint {
 class Module {
  public:
   Types types;
-  std::vector<Inst*> globals;  ///< Globals and specialisation constants.
+  std::vector<Inst*> globals;  ///< Globals and specialised values, each after those that it or its type uses.
   std::vector<Function*> functions;
   std::vector<EntryPoint> entryPoints;
+  std::vector<std::string> printFormats;  ///< By the literal of Op::Print.
 
   /// An instruction that is in no body yet. Throws CompileError past the size limit.
   Inst* create(Op op, const Type* type, Operands operands = {}, Location location = {});
   Inst* addGlobal(std::string name, Space space, const Type* pointee, GlobalInfo info = {}, Location location = {});
   Inst* addSpecConstant(std::string name, uint32_t id, const Inst* defaultValue);
+  /// An operation on constants and specialised values, which is visible everywhere. It is arithmetic, logic, a
+  /// comparison, Select, Convert or Bitcast of scalar integers and bools, a Select of floats, or a Construct. Gives a
+  /// Constant if all operands are. A result that is undefined for the defaults has a default of zero.
+  Inst* addSpecExpression(Op op, const Type* type, Operands operands);
+  /// Keeps `info` for a PointerAt.
+  GlobalInfo* addGlobalInfo(GlobalInfo info) { return &globalInfos_.emplace_back(std::move(info)); }
   Function* addFunction(std::string name, const Type* returnType, Location location = {});
   Inst* addParameter(Function* function, std::string name, const Type* type);
 

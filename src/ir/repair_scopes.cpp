@@ -22,6 +22,8 @@ void joinContinuing(Inst* loop) {
   continuing.clear();
 }
 
+bool cannotBeStored(const Type* type) { return type->is(TypeKind::Pointer) || type->isHandle(); }
+
 class ScopeRepair {
  public:
   explicit ScopeRepair(Module& module) : module_(module) {}
@@ -52,10 +54,13 @@ class ScopeRepair {
 
   Inst* reach(Builder& b, Inst* value) {
     if (!ended_.get(value)) return value;
-    if (value->is(Op::Access) || value->is(Op::Builtin)) {
+    if (value->is(Op::Builtin) || (!value->is(Op::Var) && !value->is(Op::Call) && cannotBeStored(value->type))) {
       Operands operands = value->operands;
       for (Inst*& operand : operands) operand = reach(b, operand);
-      return b.op(value->op, std::move(operands), value->literals);
+      Inst* copy = b.emit(value->op, value->type, std::move(operands), value->literals);
+      copy->flags = value->flags;
+      copy->global = value->global;
+      return copy;
     }
     Inst*& home = homes_[value];
     if (home == nullptr) {

@@ -59,7 +59,7 @@ class TextParser {
     const std::string_view word = in_.next();
     if (word == "void") return types_.voidType();
     if (word == "bool") return types_.boolean();
-    if (word == "sampler") return types_.sampler();
+    if (word == "sampler" || word == "comparison_sampler") return types_.sampler(word != "sampler");
     if (in_.accept("<")) {
       const Type* type = parseTypeArguments(word);
       in_.expect(">");
@@ -73,7 +73,7 @@ class TextParser {
 
   const Type* parseTypeArguments(std::string_view word) {
     if (word == "ptr") {
-      const Space space = parseEnum(Space::Output);
+      const Space space = parseEnum(Space::Device);
       in_.expect(",");
       return types_.pointer(space, parseType());
     }
@@ -82,18 +82,29 @@ class TextParser {
     if (word == "image") return types_.image(element, parseImageShape());
     if (word == "array") {
       in_.expect(",");
-      return types_.array(element, in_.count());
+      Inst* length = nullptr;
+      const uint32_t count = parseCount(length);
+      return types_.array(element, count, length);
     }
     const auto count = in_.number<uint32_t>(word.substr(word.size() - 1));
     if (word.starts_with("packed")) return types_.packedVector(element, count);
     return word.starts_with("mat") ? types_.matrix(element, count) : types_.vector(element, count);
   }
 
+  /// A number, or a specialised value and its default.
+  uint32_t parseCount(Inst*& value) {
+    if (in_.peek() != "%") return in_.count();
+    value = find(values_, "%");
+    if (!value->isSpecialized()) in_.fail("a count is a number or a specialised value");
+    return static_cast<uint32_t>(value->defaultValue->bits);
+  }
+
   ImageShape parseImageShape() {
     ImageShape shape;
     while (in_.accept(",")) {
       if (acceptEnum(shape.dimension, words::kDimensions) || acceptFlag(shape.arrayed, "arrayed") ||
-          acceptFlag(shape.multisampled, "multisampled") || acceptFlag(shape.storage, "storage")) {
+          acceptFlag(shape.multisampled, "multisampled") || acceptFlag(shape.storage, "storage") ||
+          acceptFlag(shape.depth, "depth")) {
         continue;
       }
       shape.format = in_.next();
@@ -176,6 +187,7 @@ class TextParser {
   void parseGlobal() {
     in_.expect("%");
     const std::string_view label = in_.next();
+    if (in_.accept(":")) return parseSpecExpression(label);
     in_.expect("=");
     if (in_.accept("spec_constant")) {
       const Inst* value = parseValue();
@@ -188,7 +200,26 @@ class TextParser {
     if (!type->is(TypeKind::Pointer)) in_.fail("a global's type is a pointer");
     Inst* global = values_[label] = module_.addGlobal(nameOf(label), type->space, type->element, {}, in_.location());
     if (in_.accept("=")) global->operands = {parseValue()};
-    GlobalInfo& info = *global->global;
+    parseInfo(*global->global);
+  }
+
+  void parseSpecExpression(std::string_view label) {
+    const Type* type = parseType();
+    in_.expect("=");
+    const Op op = parseOp().op;
+    Inst* value = values_[label] = module_.addSpecExpression(op, type, parseValues());
+    if (value->isSpecialized()) value->name = nameOf(label);
+  }
+
+  const OpInfo& parseOp() {
+    const std::string_view word = in_.next();
+    const auto ops = allOps();
+    const auto op = std::ranges::find(ops, word, &OpInfo::name);
+    if (op == ops.end()) in_.fail(fmt::format("'{}' is not an operation", word));
+    return *op;
+  }
+
+  void parseInfo(GlobalInfo& info) {
     if (in_.accept("binding")) {
       info.set = in_.count();
       info.binding = in_.count();
@@ -196,8 +227,12 @@ class TextParser {
     if (in_.accept("layout")) info.layout = parseLayout();
     if (in_.accept("builtin")) info.builtin = parseEnum(Builtin::ViewportIndex);
     if (in_.accept("location")) info.location = in_.count();
-    while (acceptFlag(info.readOnly, "readonly") || acceptFlag(info.writeOnly, "writeonly") ||
-           acceptFlag(info.coherent, "coherent") || acceptFlag(info.raw, "raw") || acceptFlag(info.perPatch, "patch")) {
+    if (in_.accept("component")) info.component = in_.count();
+    if (in_.accept("semantic")) info.semantic = in_.next();
+    acceptEnum(info.interpolation, words::kInterpolations);
+    acceptEnum(info.sampling, words::kSamplings);
+    const auto acceptOne = [&](const auto& flag) { return acceptFlag(info.*flag.second, flag.first); };
+    while (std::ranges::any_of(words::kGlobalFlags, acceptOne)) {
     }
   }
 
@@ -243,15 +278,13 @@ class TextParser {
       if (in_.accept(":")) inst->type = parseType();
       in_.expect("=");
     }
-    const std::string_view word = in_.next();
-    const auto ops = allOps();
-    const auto op = std::ranges::find(ops, word, &OpInfo::name);
-    if (op == ops.end()) in_.fail(fmt::format("'{}' is not an operation", word));
-    inst->op = op->op;
+    const std::string_view word = in_.peek();
+    const OpInfo& op = parseOp();
+    inst->op = op.op;
     if (inst->is(Op::Call)) inst->callee = find(functions_, "@");
     if (inst->is(Op::Break) || inst->is(Op::Continue)) inst->target = find(values_, "%");
     inst->operands = parseValues();
-    if (inst->operands.size() < op->fewestOperands) in_.fail(fmt::format("'{}' needs more operands", word));
+    if (inst->operands.size() < op.fewestOperands) in_.fail(fmt::format("'{}' needs more operands", word));
     while (in_.accept("#")) {
       inst->literals.push_back(inst->is(Op::Builtin) ? static_cast<uint32_t>(parseEnum(Builtin::TessCoord))
                                                      : in_.count());
@@ -261,6 +294,7 @@ class TextParser {
       if (!bit) in_.fail(fmt::format("'{}' is not a flag", in_.peek()));
       inst->flags |= 1U << *bit;
     }
+    if (inst->is(Op::PointerAt)) parseInfo(*(inst->global = module_.addGlobalInfo({})));
     if (inst->callee != nullptr) inst->type = inst->callee->returnType;
     if (inst->type == nullptr) inst->type = resultType(types_, inst->op, inst->operands, inst->literals);
     if (inst->type == nullptr) in_.fail(fmt::format("'{}' needs its type stated", word));
@@ -290,12 +324,15 @@ class TextParser {
     if (!acceptEnum(entry.stage, words::kStages)) in_.fail("expected a stage");
     entry.name = in_.next();
     entry.function = find(functions_, "@");
-    if (in_.accept("size")) entry.workgroupSize = {in_.count(), in_.count(), in_.count()};
+    if (in_.accept("size")) {
+      for (size_t axis = 0; axis < 3; ++axis) entry.workgroupSize[axis] = parseCount(entry.workgroupSizeValues[axis]);
+    }
     TessModes& modes = entry.tessellation;
+    if (in_.accept("input_points")) modes.inputPoints = in_.count();
     if (in_.accept("points")) modes.outputPoints = in_.count();
     while (acceptEnum(modes.domain, words::kDomains) || acceptEnum(modes.spacing, words::kSpacings) ||
            acceptEnum(modes.winding, words::kWindings) || acceptFlag(modes.pointMode, "point_mode") ||
-           acceptFlag(entry.strictFloats, "strict_floats")) {
+           acceptFlag(entry.strictFloats, "strict_floats") || acceptFlag(entry.derivativeQuads, "derivative_quads")) {
     }
   }
 

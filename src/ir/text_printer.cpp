@@ -49,6 +49,26 @@ std::string optionalWord(const std::optional<Enum>& value, const Words& words) {
   return value ? fmt::format(" {}", words[static_cast<size_t>(*value)]) : "";
 }
 
+std::string infoText(const Inst* root) {
+  const GlobalInfo& info = *root->global;
+  const Type* block = root->pointee();
+  while (block->is(TypeKind::Array)) block = block->element;
+  std::string text;
+  if (!info.layout.children.empty()) text += " layout" + layoutText(block, info.layout);
+  if (info.builtin) text += fmt::format(" builtin {}", toString(*info.builtin));
+  if (info.location) text += fmt::format(" location {}", *info.location);
+  if (info.component != 0) text += fmt::format(" component {}", info.component);
+  if (!info.semantic.empty()) text += " semantic " + info.semantic;
+  if (info.interpolation != Interpolation::Smooth) {
+    text += optionalWord(std::optional(info.interpolation), words::kInterpolations);
+  }
+  if (info.sampling != Sampling::Center) text += optionalWord(std::optional(info.sampling), words::kSamplings);
+  for (const auto& [word, field] : words::kGlobalFlags) {
+    if (info.*field) text += fmt::format(" {}", word);
+  }
+  return text;
+}
+
 class TextPrinter {
  public:
   explicit TextPrinter(const Module& module) : module_(module) {}
@@ -61,12 +81,15 @@ class TextPrinter {
       printFunction(function);
     }
     for (const EntryPoint& entry : module_.entryPoints) printEntry(entry);
-    return structText_ + text_;
+    return declarations_ + text_;
   }
 
  private:
   std::string type(const Type* of) {
-    if (of->is(TypeKind::Array)) return fmt::format("array<{}, {}>", type(of->element), of->count);
+    if (of->is(TypeKind::Array)) {
+      const std::string length = of->length != nullptr ? value(of->length) : std::to_string(of->count);
+      return fmt::format("array<{}, {}>", type(of->element), length);
+    }
     if (of->is(TypeKind::Pointer)) return fmt::format("ptr<{}, {}>", toString(of->space), type(of->element));
     if (!of->is(TypeKind::Struct)) return toString(of);
     if (!structs_.knows(of)) {
@@ -74,7 +97,7 @@ class TextPrinter {
       const std::string members = join(of->members, ", ", [&](const StructMember& member) {
         return fmt::format("{}: {}", names.of(&member, member.name), type(member.type));
       });
-      structText_ += fmt::format("struct ${} {{ {} }}\n", structs_.of(of, of->name), members);
+      declarations_ += fmt::format("struct ${} {{ {} }}\n", structs_.of(of, of->name), members);
     }
     return "$" + structs_.of(of, of->name);
   }
@@ -102,25 +125,23 @@ class TextPrinter {
 
   std::string name(const Function* function) { return "@" + functions_.of(function, function->name); }
 
+  void printSpecialized(const Inst* inst) {
+    const std::string definition =
+        inst->is(Op::SpecConstant)
+            ? fmt::format(" = spec_constant {} #{}", scalar(inst), inst->literals[0])
+            : fmt::format(": {} = {} {}", type(inst->type), info(inst->op).name, values(inst->operands));
+    declarations_ += value(inst) + definition + "\n";
+  }
+
   void printGlobal(const Inst* global) {
-    if (global->is(Op::SpecConstant)) {
-      text_ += fmt::format("{} = spec_constant {} #{}\n", value(global), scalar(global), global->literals[0]);
-      return;
-    }
-    const GlobalInfo& info = *global->global;
+    if (global->isSpecialized()) return printSpecialized(global);
     const Space space = global->type->space;
     text_ += fmt::format("{} = global {}", value(global), type(global->type));
     if (!global->operands.empty()) text_ += " = " + values(global->operands);
     if (space == Space::Storage || space == Space::Uniform || space == Space::Handle) {
-      text_ += fmt::format(" binding {} {}", info.set, info.binding);
+      text_ += fmt::format(" binding {} {}", global->global->set, global->global->binding);
     }
-    const Type* block = global->pointee();
-    while (block->is(TypeKind::Array)) block = block->element;
-    if (!info.layout.children.empty()) text_ += " layout" + layoutText(block, info.layout);
-    if (info.builtin) text_ += fmt::format(" builtin {}", toString(*info.builtin));
-    if (info.location) text_ += fmt::format(" location {}", *info.location);
-    text_ += fmt::format("{}{}{}{}{}\n", info.readOnly ? " readonly" : "", info.writeOnly ? " writeonly" : "",
-                         info.coherent ? " coherent" : "", info.raw ? " raw" : "", info.perPatch ? " patch" : "");
+    text_ += infoText(global) + "\n";
   }
 
   void printFunction(const Function* function) {
@@ -142,7 +163,8 @@ class TextPrinter {
   static bool statesType(const Inst* inst) {
     const Op op = inst->op;
     return op == Op::Var || op == Op::Choose || op == Op::Construct || op == Op::Convert || op == Op::Bitcast ||
-           op == Op::RawLoad || op == Op::RawAddress || (isImageOp(op) && op != Op::ImageStore);
+           op == Op::RawLoad || op == Op::RawAddress || op == Op::PointerAt || op == Op::IntegerDot ||
+           op == Op::PackedDot || (isImageOp(op) && op != Op::ImageStore);
   }
 
   void printInst(const Inst* inst, size_t depth) {
@@ -162,6 +184,7 @@ class TextPrinter {
     for (size_t bit = 0; bit < words::kFlags.size(); ++bit) {
       if ((inst->flags >> bit & 1) != 0) text_ += fmt::format(" !{}", words::kFlags[bit]);
     }
+    if (inst->global != nullptr) text_ += infoText(inst);
     for (size_t i = 0; i < inst->bodies.size(); ++i) {
       if (inst->is(Op::Switch)) {
         const auto number = [](uint64_t label) { return std::to_string(label); };
@@ -179,19 +202,24 @@ class TextPrinter {
     const TessModes& modes = entry.tessellation;
     text_ += fmt::format("entry {} {} {}", words::kStages[static_cast<size_t>(entry.stage)],
                          Labels().of(&entry, entry.name), name(entry.function));
-    const auto [x, y, z] = entry.workgroupSize;
-    if (entry.stage == Stage::Compute) text_ += fmt::format(" size {} {} {}", x, y, z);
+    for (size_t axis = 0; axis < 3 && entry.stage == Stage::Compute; ++axis) {
+      const Inst* size = entry.workgroupSizeValues[axis];
+      text_ += axis == 0 ? " size " : " ";
+      text_ += size != nullptr ? value(size) : std::to_string(entry.workgroupSize[axis]);
+    }
+    if (modes.inputPoints) text_ += fmt::format(" input_points {}", *modes.inputPoints);
     if (modes.outputPoints) text_ += fmt::format(" points {}", *modes.outputPoints);
-    text_ += fmt::format("{}{}{}{}{}\n", optionalWord(modes.domain, words::kDomains),
+    text_ += fmt::format("{}{}{}{}{}{}\n", optionalWord(modes.domain, words::kDomains),
                          optionalWord(modes.spacing, words::kSpacings), optionalWord(modes.winding, words::kWindings),
-                         modes.pointMode ? " point_mode" : "", entry.strictFloats ? " strict_floats" : "");
+                         modes.pointMode ? " point_mode" : "", entry.strictFloats ? " strict_floats" : "",
+                         entry.derivativeQuads ? " derivative_quads" : "");
   }
 
   const Module& module_;
   Labels values_;
   Labels structs_;
   Labels functions_;
-  std::string structText_;
+  std::string declarations_;  ///< Structs, and the specialised values that they may use.
   std::string text_;
 };
 

@@ -19,10 +19,10 @@ size_t hashOf(const Type& type) {
 
 std::string imageText(const Type* type) {
   const ImageShape& shape = type->image;
-  return fmt::format("image<{}, {}{}{}{}{}{}>", toString(type->element),
+  return fmt::format("image<{}, {}{}{}{}{}{}{}>", toString(type->element),
                      words::kDimensions[static_cast<size_t>(shape.dimension)], shape.arrayed ? ", arrayed" : "",
                      shape.multisampled ? ", multisampled" : "", shape.storage ? ", storage" : "",
-                     shape.format.empty() ? "" : ", ", shape.format);
+                     shape.depth ? ", depth" : "", shape.format.empty() ? "" : ", ", shape.format);
 }
 
 }  // namespace
@@ -58,8 +58,8 @@ const Type* Types::matrix(const Type* column, uint32_t columns) {
   return intern({.kind = TypeKind::Matrix, .count = columns, .element = column});
 }
 
-const Type* Types::array(const Type* element, uint32_t count) {
-  return intern({.kind = TypeKind::Array, .count = count, .element = element});
+const Type* Types::array(const Type* element, uint32_t count, const Inst* length) {
+  return intern({.kind = TypeKind::Array, .count = count, .element = element, .length = length});
 }
 
 const Type* Types::structure(std::string name, std::vector<StructMember> members) {
@@ -74,7 +74,7 @@ const Type* Types::image(const Type* scalar, ImageShape shape) {
   return intern({.kind = TypeKind::Image, .element = scalar, .image = std::move(shape)});
 }
 
-const Type* Types::sampler() { return intern({.kind = TypeKind::Sampler}); }
+const Type* Types::sampler(bool compares) { return intern({.kind = TypeKind::Sampler, .image = {.depth = compares}}); }
 
 const Type* Types::sampledImage(const Type* image) {
   return intern({.kind = TypeKind::SampledImage, .element = image});
@@ -91,7 +91,7 @@ const Type* Types::withKind(const Type* shape, TypeKind kind) {
 
 std::string_view toString(Space space) {
   constexpr std::array kNames = {"function",      "private", "constant", "workgroup", "storage", "uniform",
-                                 "push_constant", "handle",  "texel",    "input",     "output"};
+                                 "push_constant", "handle",  "texel",    "input",     "output",  "device"};
   return kNames[static_cast<size_t>(space)];
 }
 
@@ -109,7 +109,7 @@ std::string toString(const Type* type) {
     case TypeKind::Struct: return type->name;
     case TypeKind::Pointer: return fmt::format("ptr<{}, {}>", toString(type->space), toString(type->element));
     case TypeKind::Image: return imageText(type);
-    case TypeKind::Sampler: return "sampler";
+    case TypeKind::Sampler: return type->image.depth ? "comparison_sampler" : "sampler";
     case TypeKind::SampledImage: return fmt::format("sampled<{}>", toString(type->element));
   }
   return {};

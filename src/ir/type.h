@@ -37,6 +37,7 @@ enum class Space : uint8_t {
   Texel,   ///< One texel of a storage image, for an atomic operation.
   Input,
   Output,
+  Device,  ///< Buffer memory that an address leads to: see Op::PointerAt.
 };
 
 enum class ImageDimension : uint8_t { D1, D2, D3, Cube, Buffer };
@@ -47,10 +48,16 @@ struct ImageShape {
   bool multisampled = false;
   bool storage = false;
   std::string format;  ///< GLSL's spelling, such as "rgba32f"; empty when unknown.
+  bool depth = false;  ///< It is sampled or gathered with a comparison.
+  // Only a back end whose types hold these sets them.
+  bool readOnly = false;
+  bool writeOnly = false;
+  bool coherent = false;
 
   bool operator==(const ImageShape&) const = default;
 };
 
+struct Inst;
 struct Type;
 
 struct StructMember {
@@ -71,6 +78,9 @@ struct Type {
   std::string name;               ///< Of a struct.
   std::vector<StructMember> members;
   ImageShape image;
+  /// The specialised integer that is an array's length, if one is; `count` is then its default. Such an array is never
+  /// in a buffer or a stage's interface, is never constructed, and has no constant but zero.
+  const Inst* length = nullptr;
 
   bool operator==(const Type&) const = default;
 
@@ -122,12 +132,17 @@ class Types {
   const Type* vector(const Type* scalar, uint32_t count);
   const Type* packedVector(const Type* scalar, uint32_t count);
   const Type* matrix(const Type* column, uint32_t columns);
-  const Type* array(const Type* element, uint32_t count);
+  const Type* array(const Type* element, uint32_t count, const Inst* length = nullptr);
+  /// An array as long as `shape`, of another element.
+  const Type* withElement(const Type* shape, const Type* element) {
+    return array(element, shape->count, shape->length);
+  }
   /// Structs with the same name and members are one type.
   const Type* structure(std::string name, std::vector<StructMember> members);
   const Type* pointer(Space space, const Type* pointee);
   const Type* image(const Type* scalar, ImageShape shape);
-  const Type* sampler();
+  /// `compares` is kept in `image.depth`. The reader never sets it.
+  const Type* sampler(bool compares = false);
   const Type* sampledImage(const Type* image);
 
   /// The scalar, vector or matrix `shape` with another scalar in it.

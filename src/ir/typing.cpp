@@ -58,6 +58,8 @@ const Type* specialType(Types& types, Op op, const Operands& operands, std::span
     case Op::BallotCount:
     case Op::BallotFindLsb:
     case Op::BallotFindMsb: return types.u32();
+    case Op::ReadClock: return types.number(TypeKind::Uint, 64);
+    case Op::Print:
     case Op::If:
     case Op::Switch:
     case Op::Loop:

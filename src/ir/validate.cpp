@@ -19,10 +19,14 @@ size_t literalsNeeded(Op op) {
   switch (op) {
     case Op::WaveReduce: return 3;
     case Op::Fence:
+    case Op::PackedDot:
     case Op::Swizzle: return 2;
     case Op::Extract:
     case Op::Insert:
     case Op::Builtin:
+    case Op::PointerAt:
+    case Op::Print:
+    case Op::ReadClock:
     case Op::Barrier:
     case Op::WaveBarrier:
     case Op::WaveRotate:
@@ -185,6 +189,15 @@ class Validator {
         return require(
             type->holdsIntegers() && last->holdsIntegers() && (last->isScalar() || last->width() == type->width()),
             "it shifts integers by integers");
+      case Op::PointerAt:
+        return require(first == module_.types.number(TypeKind::Uint, 64) && inst_->global != nullptr &&
+                           type->space == Space::Device,
+                       "a u64, a layout and a device pointer");
+      case Op::IntegerDot:
+        return require(type->holdsIntegers() && first->holdsIntegers() && last->holdsIntegers() &&
+                           first->width() == last->width() && first->scalar()->bits == last->scalar()->bits,
+                       "integer vectors of one shape");
+      case Op::PackedDot: return require(type->holdsIntegers() && allOperands(module_.types.u32()), "two u32");
       case Op::MatrixProduct: return require(productFits(first, last), "the shapes must agree");
       default: return;
     }

@@ -51,7 +51,7 @@ void rewrite(Module& module, Body& body, const Rewrite& replace);
 /// The same for every function that the module has when it is called.
 void rewrite(Module& module, const Rewrite& replace);
 
-/// The Var, Global or Parameter that a pointer leads into.
+/// The Var, Global, Parameter or PointerAt that a pointer leads into.
 Inst* rootOf(Inst* pointer);
 inline const Inst* rootOf(const Inst* pointer) { return rootOf(const_cast<Inst*>(pointer)); }
 /// The indices from there to the pointer.
