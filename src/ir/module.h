@@ -73,6 +73,10 @@ struct GlobalInfo {
   bool isVolatile = false;  ///< Declared so. It is coherent too.
   /// A Workgroup struct with a `layout`. All such globals start at the same byte of shared memory.
   bool overlaid = false;
+
+  // Set by lower-buffers.
+  bool isDescriptorArray = false;  ///< Its type is an array of the lowered buffer's type.
+  Inst* viewOf = nullptr;          ///< This is another type for the memory of that Global, which alone is bound.
 };
 
 /// An instruction, and the value that it gives.
