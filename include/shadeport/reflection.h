@@ -72,12 +72,12 @@ enum class ParameterKind {
   PushConstants,  ///< By value in CUDA.
   BufferSize,     ///< The bytes in the buffer at `set` and `binding`, as a 32-bit unsigned integer.
   GroupCount,     ///< HLSL: a constant buffer that starts with the dispatch's three 32-bit group counts.
-  Texture,        ///< Anything that is sampled or fetched. In CUDA, a texture object.
-  StorageImage,   ///< In CUDA, a surface object.
+  Texture,        ///< Anything that is sampled or fetched. In CUDA this and the next two are structs: see `members`.
+  StorageImage,
   Sampler,
-  DescriptorTable,   ///< A buffer with an entry for each element of the descriptor array at `set` and `binding`.
-  ImageDescription,  ///< What the target cannot ask the image at `set` and `binding`, such as its size.
-  PrintBuffer,       ///< Takes the arguments of debug printf.
+  DescriptorTable,  ///< A buffer with an entry for each element of the descriptor array at `set` and `binding`.
+  ArgumentBuffer,   ///< MSL: holds the parameters whose slots are of the kind "id".
+  PrintBuffer,      ///< Takes the arguments of debug printf.
   // Tessellation stages that are kernels or vertex functions.
   InputPoints,
   OutputPoints,
@@ -105,8 +105,9 @@ struct Parameter {
   uint32_t size = 0;                     ///< The bytes to pass, for all kinds but a buffer.
   uint32_t count = 1;                    ///< The descriptors that it stands for; zero for an unbounded array.
   std::optional<ParameterKind> element;  ///< What each entry of a descriptor table is.
-  std::optional<Descriptor> sampler;     ///< CUDA: the sampler whose state a texture object must have.
-  std::vector<Member> members;           ///< The layout of a parameter that the translation adds.
+  std::optional<Descriptor> sampler;  ///< CUDA: a combined image sampler's own place. Its struct ends in the sampler's.
+  std::vector<Member> members;        ///< The layout of a parameter that the translation adds.
+  bool linearMemory = false;          ///< CUDA: a storage image that must be given as plain memory, not as a surface.
 };
 
 struct SpecConstant {
@@ -146,6 +147,6 @@ struct Reflection {
 };
 
 /// One JSON object for one reflection, an array for several. Ends in a newline.
-std::string toJson(const std::vector<Reflection>& reflections);
+SHADEPORT_API std::string toJson(const std::vector<Reflection>& reflections);
 
 }  // namespace shadeport

@@ -18,6 +18,9 @@ struct Job {
   Reflection& reflection;
 };
 
+/// The macro that sets a specialisation constant in text output.
+inline std::string specConstantMacro(uint32_t id) { return "SPEC_CONSTANT_" + std::to_string(id); }
+
 // Each refuses what its target cannot express by throwing CompileError, rewrites the module, and prints it.
 std::string translateToHlsl(const Job& job);
 std::string translateToMsl(const Job& job);

@@ -120,6 +120,7 @@ void reporting(Diagnostics& diagnostics, const Step& step) {
   } catch (const CompileError& error) {
     if (std::ranges::count(diagnostics.all(), error.what(), &Diagnostic::message) == 0) {
       diagnostics.error(error.location(), error.what());
+      if (const auto& note = error.note()) diagnostics.note(note->location, note->message);
     }
   } catch (const std::exception& fault) {
     diagnostics.error({}, fmt::format("internal error, which is a fault in Shadeport: {}", fault.what()));
@@ -140,7 +141,7 @@ void warnOfUnknownPasses(const Options& options, const passes::PassRunner& passe
 bool Result::ok() const { return std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) == 0; }
 
 Result compile(const Source& source, const Options& options) {
-  SourceFiles files;
+  SourceFiles files(options.includeCallback);
   files.name(source.path);
   Diagnostics diagnostics(files);
   passes::PassRunner passes(options);

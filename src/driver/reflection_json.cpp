@@ -65,15 +65,32 @@ Json resourceJson(const Resource& resource) {
   return json;
 }
 
+const char* spell(ParameterKind kind) {
+  return spell(kind, {"buffer", "push_constants", "buffer_size", "group_count", "texture", "storage_image", "sampler",
+                      "descriptor_table", "argument_buffer", "print_buffer", "input_points", "output_points",
+                      "patch_data", "tessellation_factors", "domain_coordinates", "vertices", "work_count"});
+}
+
 Json parameterJson(const Parameter& parameter) {
-  Json json = {{"kind", spell(parameter.kind, {"buffer", "push_constants", "buffer_size", "group_count"})},
-               {"name", parameter.name}};
+  Json json = {{"kind", spell(parameter.kind)}, {"name", parameter.name}};
   if (parameter.kind != ParameterKind::PushConstants) {
     json["set"] = parameter.set;
     json["binding"] = parameter.binding;
   }
   json["slot"] = slotJson(parameter.slot);
   if (parameter.kind != ParameterKind::Buffer) json["size"] = parameter.size;
+  if (parameter.count != 1) json["count"] = parameter.count;
+  if (parameter.element) json["element"] = spell(*parameter.element);
+  if (const auto& sampler = parameter.sampler) json["sampler"] = {{"set", sampler->set}, {"binding", sampler->binding}};
+  if (!parameter.members.empty()) json["members"] = membersJson(parameter.members);
+  if (parameter.linearMemory) json["linear_memory"] = true;
+  return json;
+}
+
+Json specConstantJson(const SpecConstant& constant) {
+  Json json = {{"id", constant.id}, {"name", constant.name}, {"type", constant.type}, {"value", held(constant.value)}};
+  if (!constant.macro.empty()) json["macro"] = constant.macro;
+  if (constant.functionConstant) json["function_constant"] = *constant.functionConstant;
   return json;
 }
 
@@ -86,6 +103,8 @@ Json entryJson(const Reflection& reflection) {
   if (reflection.stage == Stage::Compute) {
     json["workgroup_size"] = reflection.workgroupSize;
     json["state"]["tg_size"] = reflection.workgroupSize;
+    Json& ids = json["workgroup_size_ids"] = Json::array();
+    for (const std::optional<uint32_t>& id : reflection.workgroupSizeIds) ids.push_back(id ? Json(*id) : Json());
     json["shared_memory_bytes"] = reflection.sharedMemoryBytes;
   }
   json["wave_operations"] = reflection.usesWaveOperations;
@@ -103,11 +122,12 @@ Json entryJson(const Reflection& reflection) {
   json["parameters"] = Json::array();
   for (const Parameter& parameter : reflection.parameters) json["parameters"].push_back(parameterJson(parameter));
   json["spec_constants"] = Json::array();
-  for (const SpecConstant& constant : reflection.specConstants) {
-    json["spec_constants"].push_back(
-        {{"id", constant.id}, {"name", constant.name}, {"type", constant.type}, {"value", held(constant.value)}});
-  }
+  for (const SpecConstant& constant : reflection.specConstants)
+    json["spec_constants"].push_back(specConstantJson(constant));
   json["required_features"] = reflection.requiredFeatures;
+  if (const auto& version = reflection.requiredVersion)
+    json["required_version"] = {version->release, version->revision};
+  if (!reflection.printFormats.empty()) json["print_formats"] = reflection.printFormats;
   return json;
 }
 

@@ -20,10 +20,8 @@ bool isInternal(const Inst* root) {
 }
 
 void removeUnreachedFunctions(Module& module) {
-  std::set<const Function*> reached;
-  for (const EntryPoint& entry : module.entryPoints) {
-    for (const Function* function : calleesFirst(entry.function)) reached.insert(function);
-  }
+  const std::vector<Function*> ordered = reachedFunctions(module);
+  const std::set<const Function*> reached(ordered.begin(), ordered.end());
   std::erase_if(module.functions, [&](const Function* function) { return !reached.contains(function); });
 }
 
@@ -32,9 +30,19 @@ class Liveness {
  public:
   explicit Liveness(const Module& module) : effects_(module) {
     for (const Function* function : module.functions) scan(function->body, nullptr);
+    for (const EntryPoint& entry : module.entryPoints) {
+      for (const Inst* size : entry.workgroupSizeValues) {
+        if (size != nullptr) mark(size);
+      }
+    }
+    for (const Function* function : module.functions) {
+      markLengths(function->returnType);
+      for (const Inst* parameter : function->parameters) markLengths(parameter->type);
+    }
     while (!pending_.empty()) {
       const Inst* inst = pending_.back();
       pending_.pop_back();
+      markLengths(inst->type);
       for (const Inst* operand : inst->operands) mark(operand);
       for (const Inst* dependent : dependents_[inst]) mark(dependent);
     }
@@ -44,8 +52,14 @@ class Liveness {
 
  private:
   void mark(const Inst* inst) {
-    if (inst->is(Op::Constant) || std::exchange(live_[inst], true)) return;
-    pending_.push_back(inst);
+    if (!std::exchange(live_[inst], true)) pending_.push_back(inst);
+  }
+
+  void markLengths(const Type* type) {
+    if (type->isScalarOrVector() || !seenTypes_.insert(type).second) return;
+    if (type->length != nullptr) mark(type->length);
+    if (type->element != nullptr) markLengths(type->element);
+    for (const StructMember& member : type->members) markLengths(member.type);
   }
 
   void scan(const Body& body, const Inst* parent) {
@@ -67,6 +81,7 @@ class Liveness {
   SideTable<bool> live_;
   SideTable<std::vector<const Inst*>> dependents_;
   std::vector<const Inst*> pending_;
+  std::set<const Type*> seenTypes_;
 };
 
 }  // namespace
@@ -78,7 +93,9 @@ void removeDeadCode(Module& module) {
     forEachBody(function->body,
                 [&](Body& body) { std::erase_if(body, [&](const Inst* inst) { return !liveness.isLive(inst); }); });
   }
-  std::erase_if(module.globals, [&](const Inst* global) { return isInternal(global) && !liveness.isLive(global); });
+  std::erase_if(module.globals, [&](const Inst* global) {
+    return (isInternal(global) || global->isSpecialized()) && !liveness.isLive(global);
+  });
   const size_t functionCount = module.functions.size();
   removeUnreachedFunctions(module);
   // A function that just went may have been the last reader of a global.

@@ -6,6 +6,9 @@
 
 namespace shadeport::passes {
 
+/// The functions that the entry points reach, each after those that it calls. The first entry point comes last.
+std::vector<ir::Function*> reachedFunctions(const ir::Module& module);
+
 /// What each function that an entry point reaches can do to its caller. A function's own variables do not count.
 class FunctionEffects {
  public:

@@ -9,9 +9,15 @@ namespace {
 
 using namespace ir;
 
+bool holdsHandle(const Type* type) {
+  return contains(type, [](const Type* inner) { return inner->isHandle(); });
+}
+
 bool passesDistinctLocals(const Inst* call) {
+  if (holdsHandle(call->type)) return false;
   std::set<const Inst*> seen;
   for (const Inst* argument : call->operands) {
+    if (holdsHandle(argument->type)) return false;
     if (!argument->type->is(TypeKind::Pointer)) continue;
     const bool isWholeLocal = argument->is(Op::Var) || argument->is(Op::Parameter);
     if (!isWholeLocal || !seen.insert(argument).second) return false;

@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "ir/walk.h"
+#include "passes/effects.h"
 #include "passes/raise.h"
 
 namespace shadeport::passes {
@@ -16,8 +17,9 @@ class PassDown {
 
   void run() {
     makeEntryParameters();
-    for (const Inst* global : module_.globals) isAmbient_[global] = isPassed(global->type->space);
-    for (Function* function : calleesFirst(&entry_)) thread(*function);
+    for (const Inst* global : module_.globals)
+      isAmbient_[global] = global->is(Op::Global) && isPassed(global->type->space);
+    for (Function* function : reachedFunctions(module_)) thread(*function);
     declareVariables();
   }
 
@@ -64,13 +66,19 @@ class PassDown {
         if (isAmbient_.get(operand) && std::ranges::count(needs, operand) == 0) needs.push_back(operand);
       }
     });
-    if (&function == &entry_) return;
+    if (&function == &entry_) {
+      std::erase_if(entry_.parameters,
+                    [&](const Inst* each) { return isAmbient_.get(each) && std::ranges::count(needs, each) == 0; });
+      return;
+    }
+    const bool isEntry = std::ranges::count(module_.entryPoints, &function, &EntryPoint::function) > 0;
 
     std::ranges::sort(needs, {}, &Inst::id);
     std::map<const Inst*, Inst*> own;
     for (const Inst* needed : needs) {
       own[needed] = module_.addParameter(&function, needed->name, needed->type);
       own[needed]->global = needed->global;
+      if (isEntry) own[needed]->literals = needed->literals;
     }
     forEachInst(function.body, [&](Inst* inst) {
       for (Inst*& operand : inst->operands) {

@@ -84,7 +84,8 @@ class Promoter {
     // HLSL gives these a declaration of their own, which may as well have the variable's name.
     const bool isDeclared = isAtomic(value->op) || value->has(kPrecise);
     if (isDeclared && value->name.empty()) value->name = root->name;
-    if (!root->name.empty() && !root->is(Op::Global) && !(isDeclared && value->name == root->name)) return nullptr;
+    const bool keepsName = !root->name.empty() && !root->is(Op::Global) && !inst->type->isHandle();
+    if (keepsName && !(isDeclared && value->name == root->name)) return nullptr;
     for (Inst* index : path) {
       const bool isKnown = index->is(Op::Constant) && index->bits < value->type->childCount();
       value = isKnown ? b.extract(value, static_cast<uint32_t>(index->bits)) : b.op(Op::ExtractDynamic, {value, index});

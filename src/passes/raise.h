@@ -15,7 +15,7 @@ void lowerToStatements(ir::Module& module);
 
 /// What a target has no globals for.
 struct Ambient {
-  bool buffers = false;  ///< With their sizes.
+  bool buffers = false;  ///< With their sizes, and with images and samplers.
   bool privates = false;
   bool sharedMemory = false;
   bool (*builtin)(ir::Builtin) = nullptr;

@@ -71,7 +71,7 @@ Inst* simplifyConstruct(Builder& b, const Inst* inst) {
 /// Inserts that set every child build the value from scratch.
 Inst* simplifyInsert(Builder& b, Inst* inst) {
   constexpr uint32_t kMostChildren = 16;
-  if (inst->type->childCount() > kMostChildren) return nullptr;
+  if (inst->type->childCount() > kMostChildren || inst->type->length != nullptr) return nullptr;
   const Inst* base = inst;
   std::vector<bool> isSet(inst->type->childCount());
   for (; base->is(Op::Insert); base = base->operands[0]) isSet[base->literals[0]] = true;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "ir/walk.h"
+#include "passes/effects.h"
 #include "passes/tidy.h"
 
 namespace shadeport::passes {
@@ -129,7 +130,9 @@ class ArgumentSimplifier {
 
 void simplifyArguments(Module& module) {
   ArgumentSimplifier simplifier(module);
-  for (Function* function : calleesFirst(module.entry().function)) simplifier.run(*function);
+  for (Function* function : reachedFunctions(module)) {
+    if (std::ranges::count(module.entryPoints, function, &EntryPoint::function) == 0) simplifier.run(*function);
+  }
 }
 
 }  // namespace shadeport::passes

@@ -11,6 +11,17 @@ Expr Dialect::component(const Expr& vector, const Expr& index) {
   return {vector.within(Precedence::Postfix) + "[" + index.text + "]"};
 }
 
+std::optional<std::string_view> Dialect::literalSuffix(const ir::Type* scalar) const {
+  if (scalar->bits == 32) return scalar->holdsFloats() ? "f" : scalar->holdsUnsigned() ? "u" : "";
+  if (scalar->bits == 64) return scalar->holdsFloats() ? "" : scalar->holdsUnsigned() ? "ull" : "ll";
+  return std::nullopt;
+}
+
+Expr Dialect::descriptor(const ir::Inst* /*root*/, const Expr& array, const Expr& index, bool /*isNonUniform*/,
+                         Speller& /*speller*/) {
+  return {array.within(Precedence::Postfix) + "[" + index.text + "]"};
+}
+
 void Dialect::define(const std::string& text) {
   if (!defined_.insert(text).second) return;
   // Definitions of one line stand together; a longer one has a blank line on each side.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backend/common/speller.h"
+#include "passes/effects.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 
@@ -34,20 +35,21 @@ class Printer {
       : module_(module), dialect_(dialect), speller_(module, dialect, entryName), uses_(countUses(module)) {}
 
   std::string run() {
+    const std::string specialized = speller_.specializedDefinitions();
     const std::string structs = speller_.structDefinitions();
     std::string globals;
     for (const Inst* global : module_.globals) {
-      const std::string declaration = dialect_.global(global, speller_);
+      const std::string declaration = global->is(Op::Global) ? dialect_.global(global, speller_) : "";
       if (!declaration.empty()) globals += declaration + "\n";
     }
     // Helpers call no function of the shader's, and so can all stand before those.
-    std::vector<Function*> functions = calleesFirst(module_.entry().function);
+    std::vector<Function*> functions = passes::reachedFunctions(module_);
     std::stable_partition(functions.begin(), functions.end(),
                           [](const Function* function) { return function->isHelper; });
     for (const Function* function : functions) printFunction(*function);
 
     std::string file;
-    for (const std::string& section : {dialect_.preamble(), dialect_.support(), structs, globals, text_}) {
+    for (const std::string& section : {dialect_.preamble(), dialect_.support(), specialized, structs, globals, text_}) {
       if (section.empty()) continue;
       if (!file.empty() && !file.ends_with("\n\n")) file += '\n';
       file += section;
@@ -72,8 +74,13 @@ class Printer {
     }
     for (const Inst* parameter : function.parameters) nameParameter(parameter);
     if (!text_.empty()) text_ += '\n';
-    const bool isEntry = &function == module_.entry().function;
-    line((isEntry ? dialect_.entrySignature(module_.entry(), speller_) : signature(function)) + " {");
+    const auto entry = std::ranges::find(module_.entryPoints, &function, &EntryPoint::function);
+    line((entry != module_.entryPoints.end() ? dialect_.entrySignature(*entry, speller_) : signature(function)) + " {");
+    if (entry != module_.entryPoints.end()) {
+      ++depth_;
+      for (const std::string& statement : dialect_.entryPrologue(*entry, speller_)) line(statement);
+      --depth_;
+    }
     printBody(function.body);
     line("}");
     speller_.namer().closeScope();
@@ -82,7 +89,7 @@ class Printer {
   /// A buffer keeps the name that it has at file scope, where no function but the entry point can see it.
   void nameParameter(const Inst* parameter) {
     const auto buffer = std::ranges::find_if(module_.globals, [&](const Inst* global) {
-      return global->global == parameter->global && global->type == parameter->type;
+      return global->is(Op::Global) && global->global == parameter->global && global->type == parameter->type;
     });
     if (buffer == module_.globals.end()) {
       speller_.nameLocal(parameter);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <set>
 
 #include "ir/walk.h"
@@ -12,84 +14,97 @@ namespace {
 
 using namespace ir;
 
-class Checker {
- public:
-  Checker(const Module& module, const TargetLimits& limits) : module_(module), limits_(limits) {}
-
-  void run() {
-    checkGroupSize();
-    forEachInst(module_, [&](const Inst* inst) {
-      for (const Inst* operand : inst->operands) {
-        if (operand->is(Op::Constant)) checkType(operand->type, inst->location);
-      }
-      // A variable has no line of its own in most SPIR-V, but whatever uses it has.
-      if (!inst->is(Op::Var)) checkType(inst->type, inst->location);
-      if (isAtomic(inst->op) && inst->operands[0]->pointee()->holdsFloats())
-        refuse(inst->location, "an atomic operation on a float");
-    });
-    forEachInst(module_, [&](const Inst* inst) { checkType(inst->type, inst->location); });
-    for (const Function* function : module_.functions) {
-      for (const Inst* parameter : function->parameters) checkType(parameter->type, function->location);
-    }
-    for (const Inst* global : module_.globals) checkGlobal(global);
+void checkGroupSize(const EntryPoint& entry, const TargetLimits& limits) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (entry.workgroupSize[axis] <= limits.groupSize[axis]) continue;
+    throw CompileError(entry.function->location,
+                       fmt::format("the workgroup size of {} in {} is past {}'s limit of {}", entry.workgroupSize[axis],
+                                   "xyz"[axis], limits.name, limits.groupSize[axis]));
   }
+  if (entry.threadCount() <= limits.threads) return;
+  throw CompileError(entry.function->location, fmt::format("a workgroup of {} threads is past {}'s limit of {}",
+                                                           entry.threadCount(), limits.name, limits.threads));
+}
 
- private:
-  [[noreturn]] void refuse(Location location, const std::string& construct) const {
-    throw CompileError(location, fmt::format("{} is not supported in {} output", construct, limits_.name));
+/// The bytes that variables take one after another, as the members of a struct would.
+struct Footprint {
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+
+  void append(Footprint next) {
+    size = padded(size, next.alignment) + next.size;
+    alignment = std::max(alignment, next.alignment);
   }
-
-  void checkType(const Type* type, Location location) {
-    if (!checked_.insert(type).second) return;
-    if (type->isHandle()) refuse(location, type->is(TypeKind::Sampler) ? "a sampler" : "an image");
-    if (type->bits != 0 && type->bits != 32) {
-      refuse(location, fmt::format("{} {}-bit {}", type->bits == 8 ? "an" : "a", type->bits,
-                                   type->holdsFloats() ? "float" : "integer"));
-    }
-    if (type->element != nullptr) checkType(type->element, location);
-    for (const StructMember& member : type->members) checkType(member.type, location);
-  }
-
-  void checkGroupSize() const {
-    const EntryPoint& entry = module_.entry();
-    for (size_t axis = 0; axis < 3; ++axis) {
-      if (entry.workgroupSize[axis] <= limits_.groupSize[axis]) continue;
-      throw CompileError(entry.function->location,
-                         fmt::format("the workgroup size of {} in {} is past {}'s limit of {}",
-                                     entry.workgroupSize[axis], "xyz"[axis], limits_.name, limits_.groupSize[axis]));
-    }
-    if (entry.threadCount() <= limits_.threads) return;
-    throw CompileError(entry.function->location, fmt::format("a workgroup of {} threads is past {}'s limit of {}",
-                                                             entry.threadCount(), limits_.name, limits_.threads));
-  }
-
-  void checkGlobal(const Inst* global) {
-    checkType(global->type, global->location);
-    const Space space = global->type->space;
-    if (space == Space::Workgroup) sharedBytes_ += tightSize(global->pointee());
-    if (sharedBytes_ > limits_.sharedMemoryBytes) {
-      throw CompileError(global->location,
-                         fmt::format("with '{}', shared memory takes {} bytes, which is past {}'s limit of {}",
-                                     global->name, sharedBytes_, limits_.name, limits_.sharedMemoryBytes));
-    }
-    if (space != Space::Storage && space != Space::Uniform) return;
-    if (global->pointee()->is(TypeKind::Array)) refuse(global->location, "an array of buffers");
-    const GlobalInfo& info = *global->global;
-    if (!slots_.emplace(info.set, info.binding).second) {
-      refuse(global->location, fmt::format("a second buffer at set {}, binding {}", info.set, info.binding));
-    }
-  }
-
-  const Module& module_;
-  const TargetLimits& limits_;
-  std::set<const Type*> checked_;
-  std::set<std::pair<uint32_t, uint32_t>> slots_;
-  uint64_t sharedBytes_ = 0;
+  static uint64_t padded(uint64_t bytes, uint64_t multiple) { return (bytes + multiple - 1) / multiple * multiple; }
 };
+
+Footprint footprintOf(const Type* type, VectorPadding padding) {
+  if (type->isScalar()) {
+    const uint64_t bytes = type->holdsBools() && padding != VectorPadding::None ? 1 : tightSize(type);
+    return {bytes, bytes};
+  }
+  Footprint whole;
+  if (type->is(TypeKind::Struct)) {
+    for (const StructMember& member : type->members) whole.append(footprintOf(member.type, padding));
+  } else {
+    whole = footprintOf(type->element, padding);
+    whole.size *= type->count;
+  }
+  if (type->is(TypeKind::Vector) && padding == VectorPadding::Metal) whole.alignment = std::bit_ceil(whole.size);
+  if (type->is(TypeKind::Vector) && padding == VectorPadding::Cuda && type->count != 3) {
+    whole.alignment = std::min<uint64_t>(whole.size, 16);
+  }
+  return {Footprint::padded(whole.size, whole.alignment), whole.alignment};
+}
+
+void checkSharedMemory(const Module& module, const TargetLimits& limits) {
+  // Compilers order the variables as they like, so no padding is counted between them.
+  uint64_t bytes = 0;
+  for (const Inst* global : module.globals) {
+    if (global->type->space == Space::Workgroup) bytes += footprintOf(global->pointee(), limits.padding).size;
+    if (bytes <= limits.sharedMemoryBytes) continue;
+    throw CompileError(global->location,
+                       fmt::format("with '{}', shared memory takes {} bytes, which is past {}'s limit of {}",
+                                   global->name, bytes, limits.name, limits.sharedMemoryBytes));
+  }
+}
 
 }  // namespace
 
-void checkSupported(const Module& module, const TargetLimits& limits) { Checker(module, limits).run(); }
+void refuse(const Job& job, Location location, std::string_view construct, std::string_view reason) {
+  const Target target = job.reflection.target;
+  const std::string_view name = target == Target::Hlsl ? "HLSL" : target == Target::Msl ? "MSL" : "CUDA";
+  throw CompileError(location, fmt::format("{} is not supported in {} output{}{}", construct, name,
+                                           reason.empty() ? "" : ": ", reason));
+}
+
+void forEachType(const Module& module, const std::function<void(const Type*, Location)>& visit) {
+  std::set<const Type*> seen;
+  const auto meet = [&](const Type* outer, Location location) {
+    if (seen.contains(outer)) return;
+    contains(outer, [&](const Type* type) {
+      if (seen.insert(type).second) visit(type, location);
+      return false;
+    });
+  };
+  forEachInst(module, [&](const Inst* inst) {
+    for (const Inst* operand : inst->operands) {
+      if (operand->is(Op::Constant)) meet(operand->type, inst->location);
+    }
+    // A variable has no line of its own in most SPIR-V, but whatever uses it has.
+    if (!inst->is(Op::Var)) meet(inst->type, inst->location);
+  });
+  forEachInst(module, [&](const Inst* inst) { meet(inst->type, inst->location); });
+  for (const Function* function : module.functions) {
+    for (const Inst* parameter : function->parameters) meet(parameter->type, function->location);
+  }
+  for (const Inst* global : module.globals) meet(global->type, global->location);
+}
+
+void checkLimits(const Module& module, const TargetLimits& limits) {
+  checkGroupSize(module.entry(), limits);
+  checkSharedMemory(module, limits);
+}
 
 void checkWaveSize(const std::vector<int64_t>& requested, const TargetLimits& limits, Location location) {
   if (requested.empty() || !limits.waveSize) return;

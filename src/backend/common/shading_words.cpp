@@ -50,7 +50,15 @@ constexpr Intrinsic kIntrinsics[] = {
 }  // namespace
 
 std::string commonNumberType(const ir::Type* type) {
-  std::string name = type->holdsBools() ? "bool" : type->holdsFloats() ? "float" : type->holdsSigned() ? "int" : "uint";
+  if (type->holdsBools()) return numberTypeOf("bool", type);
+  const uint32_t bits = type->scalar()->bits;
+  if (type->holdsFloats()) return numberTypeOf(bits == 16 ? "half" : bits == 32 ? "float" : "double", type);
+  const std::string name = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";
+  return numberTypeOf(type->holdsSigned() ? name : "u" + name, type);
+}
+
+std::string numberTypeOf(std::string_view scalarName, const ir::Type* type) {
+  std::string name(scalarName);
   if (!type->isScalar()) name += std::to_string(type->count);
   return type->is(ir::TypeKind::Matrix) ? name + "x" + std::to_string(type->element->count) : name;
 }

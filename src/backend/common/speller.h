@@ -12,7 +12,8 @@ namespace shadeport::backend {
 /// Spells the names, types and expressions of one module.
 class Speller {
  public:
-  /// Names everything at file scope. `entryName` is the entry point's, and is taken as it is.
+  /// Names everything at file scope. `entryName` is the first entry point's. It is taken as it is, as are the others'
+  /// own.
   Speller(ir::Module& module, Dialect& dialect, const std::string& entryName);
 
   Namer& namer() { return namer_; }
@@ -28,6 +29,14 @@ class Speller {
   std::string declaration(const ir::Type* type, const std::string& name);
   /// The structs, each after those that it holds.
   std::string structDefinitions();
+  /// The macros and constants for specialised values. They go before all that may use one.
+  std::string specializedDefinitions();
+  /// What computes a value with the flag kSpecialized, as a constant expression.
+  Expr specializedExpression(const ir::Inst* value);
+  /// These three are numbers, or constant expressions where specialisation constants decide them.
+  std::string length(const ir::Type* array);
+  Expr groupSize(const ir::EntryPoint& entry, size_t axis);
+  Expr threadCount(const ir::EntryPoint& entry);
 
   /// A value's name, or its expression if it is inlined. A pointer gives the place that it points to.
   Expr value(const ir::Inst* value);
@@ -41,8 +50,8 @@ class Speller {
   std::string initialiser(const ir::Inst* value, bool isDefinition = false);
   /// A constant as nested lists in braces, with no call in it.
   std::string constantList(const ir::Inst* constant);
-  /// The place reached from a Var, Global or Parameter by these indices.
-  Expr place(const ir::Inst* root, std::span<ir::Inst* const> path);
+  /// The place reached from a root by these indices. The dialect's `operation` spells a PointerAt or an ImageTexel.
+  Expr place(const ir::Inst* root, std::span<ir::Inst* const> path, bool isNonUniform = false);
   /// The parts in braces, twice over for an array inside a class template.
   std::string braced(const ir::Type* type, const std::vector<Expr>& parts);
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "backend/backend.h"
 #include "backend/common/speller.h"
 
 namespace shadeport::backend {
@@ -23,16 +24,35 @@ std::string describe(const Inst* value) {
   return (value->is(Op::Var) ? value->pointee() : value->type)->is(TypeKind::Bool) ? "test" : "temp";
 }
 
+std::string describeGlobal(const Inst* global, const EntryPoint& entry) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (global == entry.workgroupSizeValues[axis]) return fmt::format("group_size_{}", "xyz"[axis]);
+  }
+  if (global->is(Op::SpecConstant)) return fmt::format("spec_{}", global->literals[0]);
+  return global->isSpecialized() ? "derived" : "data";
+}
+
 }  // namespace
 
 Speller::Speller(Module& module, Dialect& dialect, const std::string& entryName)
     : module_(module), dialect_(dialect), namer_(dialect.reservedWords()) {
-  const Function* entry = module.entry().function;
-  namer_.reserve(functionNames_[entry] = entryName);
+  // A member can clash only with a keyword, a macro, a type or another member.
+  Namer members(dialect.reservedWords());
+  for (const EntryPoint& entry : module.entryPoints) {
+    namer_.reserve(functionNames_[entry.function] = &entry == &module.entry() ? entryName : entry.name);
+  }
   for (const Function* function : module.functions) {
     if (function->isHelper) namer_.reserve(functionNames_[function] = function->name);
   }
-  for (const Inst* global : module.globals) names_[global] = namer_.claim(global->name, "data", NameLevel::File);
+  for (const Inst* global : module.globals) {
+    if (!global->is(Op::SpecConstant)) continue;
+    namer_.reserve(specConstantMacro(global->literals[0]));
+    members.reserve(specConstantMacro(global->literals[0]));
+  }
+  for (const Inst* global : module.globals) {
+    if (!global->has(kInline))
+      names_[global] = namer_.claim(global->name, describeGlobal(global, module.entry()), NameLevel::File);
+  }
   for (const Function* function : module.functions) {
     if (functionNames_.contains(function)) continue;
     functionNames_[function] = namer_.claim(function->name, "routine", NameLevel::File);
@@ -48,8 +68,6 @@ Speller::Speller(Module& module, Dialect& dialect, const std::string& entryName)
     for (const Inst* operand : inst->operands) nameStructs(operand->type);
   });
 
-  // A member can clash only with a keyword, a type or another member.
-  Namer members(dialect.reservedWords());
   for (const Type* type : structs_) members.reserve(structNames_[type].name);
   for (const Type* type : structs_) {
     members.openScope();
@@ -83,15 +101,14 @@ std::string Speller::type(const Type* type) {
   if (!type->is(TypeKind::Array)) return dialect_.numberType(type, *this);
   const std::string_view wrapper = dialect_.arrayTemplate(type);
   return wrapper.empty() ? declaration(type, "")
-                         : fmt::format("{}<{}, {}>", wrapper, this->type(type->element), type->count);
+                         : fmt::format("{}<{}, {}>", wrapper, this->type(type->element), length(type));
 }
 
 std::string Speller::declaration(const Type* type, const std::string& name) {
   std::string lengths;
   for (; type->is(TypeKind::Array) && (type->count == 0 || dialect_.arrayTemplate(type).empty());
        type = type->element) {
-    // C++ has no flexible array members, but compilers let a last member of one element stand for one.
-    lengths += fmt::format("[{}]", std::max(type->count, 1U));
+    lengths += "[" + length(type) + "]";
   }
   return this->type(type) + (name.empty() ? "" : " ") + name + lengths;
 }

@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <bit>
-#include <cmath>
-
 #include "backend/common/speller.h"
 #include "ir/constant.h"
 #include "support/diagnostics.h"
@@ -15,12 +12,8 @@ using namespace ir;
 
 constexpr std::string_view kComponents = "xyzw";
 
-/// Masks and hashes read better in hexadecimal, and counts in decimal.
-std::string unsignedText(uint32_t value) {
-  const bool isMask =
-      value >= 0xFF && std::has_single_bit((value >> std::countr_zero(value)) + 1) && std::popcount(value) >= 8;
-  const bool isLarge = value > 0xFFFFFF && value % 1000 != 0;
-  return isMask || isLarge ? fmt::format("0x{:X}u", value) : fmt::format("{}u", value);
+bool hasNonUniformIndex(const Inst* pointer) {
+  return pointer->is(Op::Access) && (pointer->has(kNonUniform) || hasNonUniformIndex(pointer->operands[0]));
 }
 
 bool isList(const Inst* value) {
@@ -32,7 +25,8 @@ bool isList(const Inst* value) {
 
 Expr Speller::value(const Inst* value) {
   if (value->is(Op::Constant)) return constant(value);
-  if (value->type->is(TypeKind::Pointer)) return place(rootOf(value), pathOf(value));
+  if (value->type->is(TypeKind::Pointer)) return place(rootOf(value), pathOf(value), hasNonUniformIndex(value));
+  if (value->has(kSpecialized) && value->has(kInline)) return specializedExpression(value);
   return value->has(kInline) ? expression(value) : Expr{name(value)};
 }
 
@@ -44,7 +38,7 @@ std::vector<Expr> Speller::values(std::span<Inst* const> values) {
 
 std::vector<Expr> Speller::typedValues(std::span<Inst* const> values) {
   std::vector<Expr> spelt = this->values(values);
-  const auto isLiteral = [](const Inst* each) { return each->is(Op::Constant) && each->type->is(TypeKind::Int); };
+  const auto isLiteral = [&](const Inst* each) { return each->is(Op::Constant) && each->type == module_.types.i32(); };
   const auto setsType = [&](const Inst* each) { return each->type->holdsSigned() && !isLiteral(each); };
   const auto literal = std::ranges::find_if(values, isLiteral);
   if (!dialect_.hasUntypedLiterals() || literal == values.end() || std::ranges::any_of(values, setsType)) return spelt;
@@ -107,17 +101,26 @@ Expr Speller::child(const Expr& composite, const Type* type, uint32_t index) {
   return {fmt::format("{}[{}]", base, index)};
 }
 
-Expr Speller::place(const Inst* root, std::span<Inst* const> path) {
+Expr Speller::place(const Inst* root, std::span<Inst* const> path, bool isNonUniform) {
   const Type* type = root->pointee();
-  Expr spelt{name(root)};
-  if (dialect_.isCPointer(root)) {
-    if (path.empty()) return {"*" + spelt.text, Precedence::Unary};
-    spelt.text += "->" + structNames_.at(type).members[path[0]->bits];
+  Expr spelt = root->is(Op::PointerAt) || root->is(Op::ImageTexel) ? expression(root) : Expr{name(root)};
+  const size_t descriptorIndices = root->type->space == Space::Handle ? path.size()
+                                   : root->global != nullptr && root->global->isDescriptorArray && !path.empty() ? 1
+                                                                                                                 : 0;
+  for (const Inst* index : path.first(descriptorIndices)) {
+    spelt = dialect_.descriptor(root, spelt, value(index), isNonUniform && !index->is(Op::Constant), *this);
+    type = type->element;
+  }
+  path = path.subspan(descriptorIndices);
+  if (descriptorIndices == 0 && dialect_.isCPointer(root)) {
+    if (path.empty()) return {"*" + spelt.within(Precedence::Unary), Precedence::Unary};
+    spelt = {spelt.within(Precedence::Postfix) + "->" + structNames_.at(type).members[path[0]->bits]};
     type = type->child(static_cast<uint32_t>(path[0]->bits));
     path = path.subspan(1);
   }
   for (const Inst* index : path) {
-    const bool isKnown = index->is(Op::Constant) && (type->isRuntimeArray() || index->bits < type->childCount());
+    const bool hasFixedLength = !type->isRuntimeArray() && type->length == nullptr;
+    const bool isKnown = index->is(Op::Constant) && (!hasFixedLength || index->bits < type->childCount());
     const auto known = static_cast<uint32_t>(isKnown ? index->bits : 0);
     // An index that is constant and out of range is undefined, and compilers refuse it even where it never runs.
     if (index->is(Op::Constant)) {
@@ -125,29 +128,11 @@ Expr Speller::place(const Inst* root, std::span<Inst* const> path) {
     } else if (type->is(TypeKind::Vector)) {
       spelt = dialect_.component(spelt, value(index));
     } else {
-      spelt.text += "[" + value(index).text + "]";
+      spelt = {spelt.within(Precedence::Postfix) + "[" + value(index).text + "]"};
     }
     type = type->child(known);
   }
   return spelt;
-}
-
-Expr Speller::scalar(const Inst* constant) {
-  const auto bits = static_cast<uint32_t>(constant->bits);
-  if (constant->type->holdsBools()) return {bits != 0 ? "true" : "false"};
-  if (constant->type->holdsUnsigned()) return {unsignedText(bits)};
-  std::string text;
-  if (constant->type->holdsSigned()) {
-    // Its digits alone would not fit an int.
-    if (bits == 0x80000000) return {"int(0x80000000u)"};
-    text = std::to_string(signedValue(constant));
-  } else {
-    const auto number = std::bit_cast<float>(bits);
-    if (!std::isfinite(number)) return dialect_.floatFromBits(fmt::format("0x{:X}u", bits));
-    text = fmt::format("{}", number);
-    text += text.find_first_of(".e") == std::string::npos ? ".0f" : "f";
-  }
-  return {text, text[0] == '-' ? Precedence::Unary : Precedence::Postfix};
 }
 
 Expr Speller::constant(const Inst* constant) {

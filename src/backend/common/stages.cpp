@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "backend/common/refusals.h"
+#include "backend/common/slots.h"
 #include "ir/normalize.h"
 #include "passes/dead_code.h"
 #include "passes/tidy.h"
@@ -35,7 +36,7 @@ void tidyAndCheck(const Job& job, const TargetLimits& limits) {
   passes.run("promote-locals", promoteLocals, module);
   cleanUp(job);
   passes.run("sink-declarations", sinkDeclarations, module);
-  checkSupported(module, limits);
+  checkLimits(module, limits);
   checkWaveSize(requestedWaveSizes(job.reflection), limits, module.entry().function->location);
   passes.run("wave-switches", lowerWaveSwitches, module);
 }
@@ -57,8 +58,9 @@ void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Mod
   passes.run("lower-exits", lowerExits, module);
   passes.run("initialize-variables", initializeVariables, module);
   passes.run("shape-loops", shapeLoops, module, needsName);
+  passes.run("shape-specialized-values", shapeSpecializedValues, module);
 
-  std::vector<Inst*> ordered = buffersInOrder(module);
+  std::vector<Inst*> ordered = globalsInOrder(module);
   std::erase_if(module.globals, [&](const Inst* global) { return std::ranges::count(ordered, global) > 0; });
   module.globals.insert(module.globals.begin(), ordered.begin(), ordered.end());
 }

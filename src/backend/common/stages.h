@@ -12,15 +12,20 @@
 // The steps that every back end takes, in this order, around its own passes.
 namespace shadeport::backend {
 
+/// How a target's own vectors are aligned in shared memory.
+enum class VectorPadding : uint8_t { None, Metal, Cuda };
+
 struct TargetLimits {
   std::string_view name;
   std::array<uint32_t, 3> groupSize;
   uint32_t threads;
   uint32_t sharedMemoryBytes;
   std::optional<uint32_t> waveSize;  ///< Absent if a shader can ask for its own.
+  VectorPadding padding = VectorPadding::None;
 };
 
-/// Tidies the module as it was read, then throws CompileError for what it uses that the target does not get.
+/// Tidies the module as it was read, then throws CompileError if it is past the target's limits. After this no function
+/// takes an image or a sampler: each is loaded from its global.
 void tidyAndCheck(const Job& job, const TargetLimits& limits);
 
 /// Simplifies what the target's passes have left, and settles the form of statements and expressions.

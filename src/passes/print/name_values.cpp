@@ -145,7 +145,7 @@ class Naming {
 
   bool mayInline(Inst* value, const Body& body, const Inst* nextStatement) {
     const Evaluation& use = evaluations_[value];
-    if (value->is(Op::Access) || value->is(Op::RawAddress)) return true;
+    if (!value->is(Op::Var) && (value->type->is(TypeKind::Pointer) || value->type->isHandle())) return true;
     if (value->is(Op::Var) || use.count == 0 || needsName_(value, use.count == 1 ? use.user : nullptr)) return false;
     if (!value->name.empty() && !value->has(kNameIsHint)) return false;
     const bool hasOnePlace = use.count == 1 && use.body == &body;

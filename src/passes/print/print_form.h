@@ -26,6 +26,10 @@ void lowerExits(ir::Module& module);
 /// on, and its break is in its second arm.
 void shapeLoops(ir::Module& module, NeedsName needsName);
 
+/// Makes each expression over specialisation constants a constant expression of C, and marks with kInline those
+/// that get no name at file scope.
+void shapeSpecializedValues(ir::Module& module);
+
 /// Marks with kInline the values that are printed inside their users, and with kCompound the stores like `a += b`.
 /// A value that reads memory is never moved past a write to it, and none with an effect past anything at all.
 /// A Var marked kInline is the parameter that initialises it.
