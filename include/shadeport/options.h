@@ -42,6 +42,7 @@ struct HlslOptions {
   bool rowMajorByDefault = false;
   HlslLayout layout = HlslLayout::Direct3D;
   std::vector<RegisterShift> shifts;
+  bool debugPrintf = false;  ///< `printf` prints. Without this it only evaluates its arguments.
 };
 
 /// A Shader Model, a Metal version or a CUDA compute capability.

@@ -157,6 +157,7 @@ void addHlslFlags(CLI::App& app, HlslOptions& hlsl) {
       ->group(group);
   app.add_flag("--16bit-types", hlsl.native16BitTypes, "Give half and the min16 types 16 bits")->group(group);
   app.add_flag("--row-major", hlsl.rowMajorByDefault, "Store matrices by rows unless they say otherwise")->group(group);
+  app.add_flag("--hlsl-printf", hlsl.debugPrintf, "Make printf print; else it does nothing")->group(group);
   addChoice(
       app, "--hlsl-layout", {"d3d", "vulkan", "scalar"}, [&](size_t i) { hlsl.layout = static_cast<HlslLayout>(i); },
       "The buffer layout rules (default d3d)")
