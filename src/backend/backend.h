@@ -16,6 +16,7 @@ struct Job {
   passes::PassRunner& passes;
   /// Comes with the resources. The back end adds their slots, the parameters and the function's name.
   Reflection& reflection;
+  const SourceFiles& files;
 };
 
 /// The macro that sets a specialisation constant in text output.

@@ -37,7 +37,11 @@ class Translator {
  public:
   Translator(const driver::LoadedModule& loaded, const Options& options, SourceFiles& files, Diagnostics& diagnostics,
              passes::PassRunner& passes)
-      : loaded_(loaded), options_(options), passes_(passes), plain_(loaded.words, files, loaded.assemblyLines) {
+      : loaded_(loaded),
+        options_(options),
+        files_(files),
+        passes_(passes),
+        plain_(loaded.words, files, loaded.assemblyLines) {
     declarations_ = driver::chooseEntryPoints(plain_, options);
     for (const spirv::EntryPointDeclaration& declaration : declarations_) {
       Entry& entry = entries_.emplace_back(Entry{declaration, spirv::interfaceOf(plain_, declaration)});
@@ -95,7 +99,7 @@ class Translator {
     passes_.after("read", *module);
     Output output{.target = target, .reflections = {entry.reflection}};
     output.reflections[0].target = target;
-    const backend::Job job{*module, options_, passes_, output.reflections[0]};
+    const backend::Job job{*module, options_, passes_, output.reflections[0], files_};
     output.code = target == Target::Hlsl  ? backend::translateToHlsl(job)
                   : target == Target::Msl ? backend::translateToMsl(job)
                                           : backend::translateToCuda(job);
@@ -104,6 +108,7 @@ class Translator {
 
   const driver::LoadedModule& loaded_;
   const Options& options_;
+  const SourceFiles& files_;
   passes::PassRunner& passes_;
   Binary plain_;
   spirv::Words optimizedWords_;

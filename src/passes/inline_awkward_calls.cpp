@@ -27,7 +27,7 @@ bool passesDistinctLocals(const Inst* call) {
 
 /// The call in an entry point that does nothing but fetch built-ins for it.
 const Inst* wrappedCall(const Function& entry) {
-  if (entry.body.empty() || !entry.body.back()->is(Op::Call)) return nullptr;
+  if (entry.body.empty() || !entry.body.back()->is(Op::Call) || !entry.returnType->is(TypeKind::Void)) return nullptr;
   const Inst* call = entry.body.back();
   const bool isWrapper = !anyInst(entry.body, [&](Inst* inst) {
     if (inst->is(Op::Store))

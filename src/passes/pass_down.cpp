@@ -26,7 +26,9 @@ class PassDown {
  private:
   bool isPassed(Space space) const {
     if (space == Space::Private) return ambient_.privates;
-    return space == Space::Workgroup ? ambient_.sharedMemory : space != Space::Constant && ambient_.buffers;
+    if (space == Space::Input) return ambient_.stageInputs;
+    if (space == Space::Workgroup) return ambient_.sharedMemory;
+    return space != Space::Constant && space != Space::Output && ambient_.buffers;
   }
 
   void makeEntryParameters() {
@@ -74,6 +76,8 @@ class PassDown {
     const bool isEntry = std::ranges::count(module_.entryPoints, &function, &EntryPoint::function) > 0;
 
     std::ranges::sort(needs, {}, &Inst::id);
+    // An entry point's globals are for the printer to declare.
+    if (isEntry) std::erase_if(needs, [](const Inst* needed) { return needed->is(Op::Global); });
     std::map<const Inst*, Inst*> own;
     for (const Inst* needed : needs) {
       own[needed] = module_.addParameter(&function, needed->name, needed->type);
@@ -82,7 +86,7 @@ class PassDown {
     }
     forEachInst(function.body, [&](Inst* inst) {
       for (Inst*& operand : inst->operands) {
-        if (isAmbient_.get(operand)) operand = own.at(operand);
+        if (isAmbient_.get(operand) && own.contains(operand)) operand = own.at(operand);
       }
     });
   }

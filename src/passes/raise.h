@@ -19,6 +19,7 @@ struct Ambient {
   bool privates = false;
   bool sharedMemory = false;
   bool (*builtin)(ir::Builtin) = nullptr;
+  bool stageInputs = true;
 };
 
 /// Passes these down from the entry point to the functions that use them. There, buffers stay globals for the printer

@@ -5,6 +5,10 @@
 
 namespace shadeport::backend {
 
+std::string Dialect::member(const ir::Type* structure, uint32_t index, const std::string& name, Speller& speller) {
+  return std::string(memberQualifier(structure->child(index))) + speller.declaration(structure->child(index), name);
+}
+
 std::string Dialect::returnType(const ir::Type* type, Speller& speller) { return speller.type(type); }
 
 Expr Dialect::component(const Expr& vector, const Expr& index) {

@@ -27,6 +27,8 @@ class Dialect {
   /// The class template that holds this array, or empty for a plain array.
   virtual std::string_view arrayTemplate(const ir::Type* array) = 0;
   virtual std::string_view memberQualifier(const ir::Type* /*type*/) const { return ""; }
+  /// A struct member's declaration, without its semicolon.
+  virtual std::string member(const ir::Type* structure, uint32_t index, const std::string& name, Speller& speller);
 
   /// A declaration at file scope, with its semicolon; empty if there is none.
   virtual std::string global(const ir::Inst* global, Speller& speller) = 0;

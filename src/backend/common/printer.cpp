@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/common/line_directives.h"
 #include "backend/common/speller.h"
 #include "passes/effects.h"
 #include "support/diagnostics.h"
@@ -31,8 +32,12 @@ const Inst* headerIn(const Body& body, Op op) {
 
 class Printer {
  public:
-  Printer(Module& module, Dialect& dialect, const std::string& entryName)
-      : module_(module), dialect_(dialect), speller_(module, dialect, entryName), uses_(countUses(module)) {}
+  Printer(Module& module, Dialect& dialect, const std::string& entryName, std::optional<LineDirectives> lines = {})
+      : module_(module),
+        dialect_(dialect),
+        speller_(module, dialect, entryName),
+        uses_(countUses(module)),
+        lines_(lines) {}
 
   std::string run() {
     const std::string specialized = speller_.specializedDefinitions();
@@ -58,7 +63,13 @@ class Printer {
   }
 
  private:
+  /// Says where the next line comes from.
+  void locate(Location location) {
+    if (lines_ && !inHelper_) text_ += lines_->before(location);
+  }
+
   void line(std::string_view content) {
+    if (lines_) lines_->advance(1 + static_cast<uint32_t>(std::ranges::count(content, '\n')));
     text_.append(depth_ * 4, ' ');
     for (const char c : content) {
       text_ += c;
@@ -73,7 +84,9 @@ class Printer {
       if (inst->is(Op::Var) && inst->has(kInline)) speller_.nameTogether(inst->operands[0], inst);
     }
     for (const Inst* parameter : function.parameters) nameParameter(parameter);
-    if (!text_.empty()) text_ += '\n';
+    if (!text_.empty()) line("");
+    inHelper_ = function.isHelper;
+    locate(function.location);
     const auto entry = std::ranges::find(module_.entryPoints, &function, &EntryPoint::function);
     line((entry != module_.entryPoints.end() ? dialect_.entrySignature(*entry, speller_) : signature(function)) + " {");
     if (entry != module_.entryPoints.end()) {
@@ -117,6 +130,7 @@ class Printer {
     for (const Inst* inst : body) {
       if (inst->is(Op::Var) && inst->has(kLoopHeader)) counter = inst;
       if (!isPrinted(inst)) continue;
+      locate(inst->location);
       if (const std::string_view hint = dialect_.hint(inst); !hint.empty()) line(hint);
       if (inst->is(Op::Loop)) {
         printLoop(inst, std::exchange(counter, nullptr));
@@ -149,7 +163,10 @@ class Printer {
   void printValue(const Inst* inst) {
     const std::string name = uses_.get(inst) == 0 ? "" : speller_.nameLocal(inst);
     const std::vector<std::string> own = dialect_.statements(inst, name, speller_);
-    for (const std::string& statement : own) line(statement);
+    for (const std::string& statement : own) {
+      locate(inst->location);
+      line(statement);
+    }
     if (!own.empty()) return;
     if (name.empty()) return line(speller_.expression(inst).text + ";");
     const std::string declared = speller_.declaration(inst->type, name);
@@ -181,6 +198,7 @@ class Printer {
       printBody(inst->bodies[0]);
       const Body& otherwise = inst->bodies[1];
       inst = soleIf(otherwise);
+      if (inst != nullptr) locate(inst->location);
       if (inst != nullptr || otherwise.empty()) continue;
       line("} else {");
       printBody(otherwise);
@@ -231,11 +249,18 @@ class Printer {
   Dialect& dialect_;
   Speller speller_;
   SideTable<uint32_t> uses_;
+  std::optional<LineDirectives> lines_;
+  bool inHelper_ = false;
   std::string text_;
   size_t depth_ = 0;
 };
 
 }  // namespace
+
+std::string print(const Job& job, Dialect& dialect) {
+  const auto lines = job.options.lineDirectives ? std::optional(LineDirectives(job.files)) : std::nullopt;
+  return Printer(job.module, dialect, job.reflection.function, lines).run();
+}
 
 std::string print(Module& module, Dialect& dialect, const std::string& entryName) {
   return Printer(module, dialect, entryName).run();

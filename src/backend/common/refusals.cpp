@@ -72,8 +72,7 @@ void checkSharedMemory(const Module& module, const TargetLimits& limits) {
 }  // namespace
 
 void refuse(const Job& job, Location location, std::string_view construct, std::string_view reason) {
-  const Target target = job.reflection.target;
-  const std::string_view name = target == Target::Hlsl ? "HLSL" : target == Target::Msl ? "MSL" : "CUDA";
+  const std::string_view name = limitsOf(job.reflection.target).name;
   throw CompileError(location, fmt::format("{} is not supported in {} output{}{}", construct, name,
                                            reason.empty() ? "" : ": ", reason));
 }

@@ -49,7 +49,7 @@ std::vector<Inst*> globalsInOrder(const Module& module) {
   std::erase_if(globals, [](const Inst* global) { return !isPassedByHost(global); });
   std::ranges::stable_sort(globals, {}, [](const Inst* global) {
     const GlobalInfo& info = *global->global;
-    if (info.added) return std::tuple(2, 0U, 0U);
+    if (info.added) return std::tuple(2 + static_cast<int>(*info.added), info.set, info.binding);
     return std::tuple(global->type->space == Space::PushConstant ? 1 : 0, info.set, info.binding);
   });
   return globals;
@@ -61,8 +61,13 @@ std::vector<Argument> listArguments(const Job& job) {
   for (const Inst* size : job.module.entry().function->parameters) {
     const GlobalInfo* buffer = size->global;
     if (buffer == nullptr) continue;
-    arguments.push_back(
-        {{ParameterKind::BufferSize, size->name, buffer->set, buffer->binding, {}, sizeof(uint32_t)}, size});
+    arguments.push_back({{buffer->added.value_or(ParameterKind::BufferSize),
+                          size->name,
+                          buffer->set,
+                          buffer->binding,
+                          {},
+                          sizeof(uint32_t)},
+                         size});
   }
   return arguments;
 }

@@ -10,11 +10,11 @@ namespace shadeport::backend {
 /// A parameter, and what stands for it in the module.
 struct Argument {
   Parameter parameter;
-  /// A Global; or for a buffer's size, a Parameter of the entry point.
+  /// A Global; or for a buffer's size or a count, a Parameter of the entry point.
   const ir::Inst* value = nullptr;
 };
 
-/// The resources by set and binding, the push constants, then the globals that passes added, in the module's order.
+/// The resources by set and binding, the push constants, then the globals that passes added, by kind.
 std::vector<ir::Inst*> globalsInOrder(const ir::Module& module);
 
 /// One argument for each of those and then for each buffer size, after `passDown`. They have no slots yet.

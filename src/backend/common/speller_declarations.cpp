@@ -119,8 +119,7 @@ std::string Speller::structDefinitions() {
     const StructNames& names = structNames_[type];
     text += fmt::format("struct {} {{\n", names.name);
     for (uint32_t i = 0; i < type->childCount(); ++i) {
-      text += fmt::format("    {}{};\n", dialect_.memberQualifier(type->child(i)),
-                          declaration(type->child(i), names.members[i]));
+      text += fmt::format("    {};\n", dialect_.member(type, i, names.members[i], *this));
     }
     // DXC cannot initialise a struct that holds an empty one.
     if (type->members.empty()) text += "    uint unused;\n";

@@ -11,7 +11,6 @@
 #include "passes/wave/waves.h"
 
 namespace shadeport::backend {
-namespace {
 
 using namespace ir;
 using namespace passes;
@@ -22,9 +21,7 @@ void cleanUp(const Job& job) {
   job.passes.run("dead-code", removeDeadCode, job.module);
 }
 
-}  // namespace
-
-void tidyAndCheck(const Job& job, const TargetLimits& limits) {
+void tidy(const Job& job) {
   Module& module = job.module;
   PassRunner& passes = job.passes;
   passes.run("inline-awkward-calls", inlineAwkwardCalls, module);
@@ -36,9 +33,13 @@ void tidyAndCheck(const Job& job, const TargetLimits& limits) {
   passes.run("promote-locals", promoteLocals, module);
   cleanUp(job);
   passes.run("sink-declarations", sinkDeclarations, module);
-  checkLimits(module, limits);
-  checkWaveSize(requestedWaveSizes(job.reflection), limits, module.entry().function->location);
-  passes.run("wave-switches", lowerWaveSwitches, module);
+}
+
+void tidyAndCheck(const Job& job, const TargetLimits& limits) {
+  tidy(job);
+  checkLimits(job.module, limits);
+  checkWaveSize(requestedWaveSizes(job.reflection), limits, job.module.entry().function->location);
+  job.passes.run("wave-switches", lowerWaveSwitches, job.module);
 }
 
 void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Module&)) {

@@ -7,24 +7,19 @@
 
 #include "backend/backend.h"
 #include "backend/common/namer.h"
+#include "backend/common/target_limits.h"
 #include "passes/print/print_form.h"
 
 // The steps that every back end takes, in this order, around its own passes.
 namespace shadeport::backend {
 
-/// How a target's own vectors are aligned in shared memory.
-enum class VectorPadding : uint8_t { None, Metal, Cuda };
+/// Folds constants and removes what is dead or says nothing.
+void cleanUp(const Job& job);
 
-struct TargetLimits {
-  std::string_view name;
-  std::array<uint32_t, 3> groupSize;
-  uint32_t threads;
-  uint32_t sharedMemoryBytes;
-  std::optional<uint32_t> waveSize;  ///< Absent if a shader can ask for its own.
-  VectorPadding padding = VectorPadding::None;
-};
+/// Brings the module as it was read back to the shape of its source.
+void tidy(const Job& job);
 
-/// Tidies the module as it was read, then throws CompileError if it is past the target's limits. After this no function
+/// Tidies the module, then throws CompileError if it is past the target's limits. After this no function
 /// takes an image or a sampler: each is loaded from its global.
 void tidyAndCheck(const Job& job, const TargetLimits& limits);
 
