@@ -51,6 +51,9 @@ std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, Vulkan
   binary.require(spv::Capability::Shader);
   append(binary[Section::MemoryModel], spv::Op::OpMemoryModel,
          {word(spv::AddressingModel::Logical), word(spv::MemoryModel::GLSL450)});
+  // Every module that is written here comes from HLSL, where a patch's length is its true size.
+  constexpr uint32_t kShaderModel = 660;
+  append(binary[Section::Strings], spv::Op::OpSource, {word(spv::SourceLanguage::HLSL), kShaderModel});
   Declarations declarations(module, binary);
   declareGlobals(module, declarations);
   Emitter emitter(module, files, binary, declarations);

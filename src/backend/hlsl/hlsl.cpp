@@ -1,12 +1,16 @@
-#include <algorithm>
-
 #include "backend/common/printer.h"
+#include "backend/common/refusals.h"
 #include "backend/common/stages.h"
+#include "backend/common/target_limits.h"
+#include "backend/common/version_gate.h"
 #include "backend/hlsl/hlsl_dialect.h"
+#include "backend/hlsl/hlsl_images.h"
 #include "backend/hlsl/hlsl_passes.h"
+#include "backend/hlsl/hlsl_requirements.h"
 #include "passes/lower_buffers.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
+#include "passes/split_samplers.h"
 #include "passes/tidy.h"
 #include "passes/wave/waves.h"
 
@@ -15,9 +19,24 @@ namespace {
 
 using namespace ir;
 
-constexpr TargetLimits kLimits = {"HLSL", {1024, 1024, 64}, 1024, 32768};
+/// HLSL's function would round a double to a float.
+bool hasNoDoubleForm(Op op) {
+  return op == Op::Rem || op == Op::IsNan || op == Op::IsInf || op == Op::Determinant ||
+         (op >= Op::Floor && op <= Op::Refract && op != Op::Fma);
+}
 
+/// The dialect spells the casts that keep the number of components, and those between a double and its two words.
+bool hasBitcast(const Type* from, const Type* to) {
+  const auto splits = [](const Type* whole, const Type* parts) {
+    return whole->is(TypeKind::Float) && whole->bits == 64 && parts->width() == 2;
+  };
+  return from->width() == to->width() || splits(from, to) || splits(to, from);
+}
+
+template <bool kHasPackedDot>
 bool lacks(const Inst* inst) {
+  const Type* first = inst->operands.empty() ? inst->type : inst->operands[0]->type;
+  if (first->holdsFloats() && first->scalar()->bits == 64 && hasNoDoubleForm(inst->op)) return true;
   switch (inst->op) {
     // HLSL's frexp drops the sign, and its ldexp overflows early.
     case Op::FrexpFraction:
@@ -30,6 +49,9 @@ bool lacks(const Inst* inst) {
     case Op::BitFieldInsert:
     case Op::MulHigh:
     case Op::FaceForward: return true;
+    case Op::Bitcast: return !hasBitcast(first, inst->type);
+    case Op::PackedDot: return !kHasPackedDot || inst->literals[0] != inst->literals[1] || inst->type->bits != 32;
+    case Op::IntegerDot: return first != inst->operands[1]->type || first->scalar() != inst->type;
     case Op::PackHalf2x16:
     case Op::UnpackHalf2x16: return false;
     default: return passes::isOnNoTarget(inst) || (inst->op >= Op::PackSnorm4x8 && inst->op <= Op::UnpackHalf2x16);
@@ -41,63 +63,55 @@ bool needsName(const Inst* value, const Inst* user) {
     // DXC writes invalid SPIR-V for a list that holds both a variable and another list.
     return user == nullptr || !user->is(Op::Var);
   }
-  return isAtomic(value->op) || value->is(Op::BufferSize) || value->is(Op::ArrayLength) || value->has(kPrecise);
+  return isAtomic(value->op) || value->is(Op::BufferSize) || value->is(Op::ArrayLength) || asksDimensions(value) ||
+         value->has(kPrecise);
 }
 
-bool isSemantic(Builtin builtin) { return builtin <= Builtin::LocalInvocationIndex; }
-
-void reflectRegisters(const Job& job, std::optional<uint32_t> groupCountBinding) {
-  constexpr uint32_t kGroupCountBytes = 12;
-  Reflection& reflection = job.reflection;
-  std::optional<Parameter> groupCount;
-  for (const Inst* buffer : buffersInOrder(job.module)) {
-    const GlobalInfo& info = *buffer->global;
-    const Slot slot{registerClass(buffer), info.binding, info.set};
-    const auto resource = std::ranges::find_if(reflection.resources, [&](const Resource& each) {
-      return each.set == info.set && each.binding == info.binding;
-    });
-    if (resource != reflection.resources.end()) {
-      resource->slot = slot;
-      if (buffer->type->space == Space::Storage && !info.raw) resource->structureStride = info.layout.stride;
-      reflection.parameters.push_back({ParameterKind::Buffer, resource->name, info.set, info.binding, slot});
-    } else if (info.binding == groupCountBinding) {
-      groupCount = {ParameterKind::GroupCount, buffer->name, info.set, info.binding, slot, kGroupCountBytes};
-    } else if (const auto& push = reflection.pushConstants) {
-      reflection.parameters.push_back(
-          {.kind = ParameterKind::PushConstants, .name = push->name, .slot = slot, .size = push->size});
-    }
-  }
-  if (groupCount) reflection.parameters.push_back(*groupCount);
+bool isSemantic(Builtin builtin) {
+  return builtin <= Builtin::LocalInvocationIndex ||
+         (builtin >= Builtin::InvocationId && builtin <= Builtin::TessCoord);
 }
 
 }  // namespace
 
-std::string translateToHlsl(const Job& job) {
+HlslDialect lowerToHlsl(const Job& job) {
   using namespace passes;
   Module& module = job.module;
   PassRunner& passes = job.passes;
-  const bool vulkanAttributes = job.options.vulkanAttributes;
-  std::optional<uint32_t> groupCountBinding;
+  const BufferModel buffers = job.options.vulkanAttributes ? BufferModel::PortableHlsl : BufferModel::Hlsl;
 
-  tidyAndCheck(job, kLimits);
+  tidyAndCheck(job, limitsOf(Target::Hlsl));
+  refuseForHlsl(job);
   passes.run("merge-fences", mergeFences, module, true);
+  // The wave passes go by the shape of the group.
+  passes.run("straighten-derivatives", straightenDerivatives, module);
   passes.run("number-waves", numberWaves, module);
   passes.run("lower-waves", lowerWaves, module, WaveTarget::Hlsl);
+  passes.run("split-samplers", splitSampledImages, module);
+  passes.run("hlsl-images", lowerHlslImages, module);
   // It may add a buffer, so it goes before they are laid out.
-  passes.run("bind-constants", bindConstants, module, groupCountBinding);
-  passes.run("lower-buffers", lowerBuffers, module, vulkanAttributes ? BufferModel::PortableHlsl : BufferModel::Hlsl);
+  passes.run("bind-constants", bindConstants, module);
+  passes.run("lower-buffers", lowerBuffers, module, buffers);
+  passes.run("hlsl-addresses", lowerAddressAccesses, module);
   passes.run("hlsl-atomics", lowerHlslAtomics, module);
-  passes.run("polyfill", polyfill, module, lacks, false);
+  passes.run("polyfill", polyfill, module, hasVersion(job, kPackedDotProducts) ? lacks<true> : lacks<false>, false);
   passes.run("lower-to-statements", lowerToStatements, module);
   passes.run("wrap-signed", wrapSignedArithmetic, module);
   // Last of these, as any of them may ask for a built-in.
   passes.run("pass-down", passDown, module, Ambient{.builtin = isSemantic});
   finishForPrinting(job, needsName, nameAggregateConstants);
 
-  reflectRegisters(job, groupCountBinding);
+  // The passes may have added shared memory.
+  checkLimits(module, limitsOf(Target::Hlsl));
+  Registers registers = assignRegisters(job);
+  requireForHlsl(job);
   job.reflection.function = "main";
-  HlslDialect dialect(vulkanAttributes, requestedWaveSizes(job.reflection));
-  return print(module, dialect, job.reflection.function);
+  return {job, std::move(registers)};
+}
+
+std::string translateToHlsl(const Job& job) {
+  HlslDialect dialect = lowerToHlsl(job);
+  return print(job, dialect);
 }
 
 }  // namespace shadeport::backend

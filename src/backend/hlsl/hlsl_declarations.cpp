@@ -4,17 +4,37 @@
 
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
+#include "backend/common/stages.h"
 #include "backend/hlsl/hlsl_dialect.h"
+#include "backend/hlsl/hlsl_images.h"
+#include "backend/hlsl/hlsl_requirements.h"
 #include "support/text.h"
 
 namespace shadeport::backend {
+namespace {
 
 using namespace ir;
 
-std::string registerClass(const Inst* buffer) {
-  if (buffer->type->space != Space::Storage) return "b";
-  return buffer->global->readOnly ? "t" : "u";
+std::string vulkanAttributes(const Inst* global, const Type* resource) {
+  if (global->type->space == Space::PushConstant) return "[[vk::push_constant]] ";
+  std::string text = fmt::format("[[vk::binding({}, {})]] ", global->global->binding, global->global->set);
+  if (!resource->image.storage) return text;
+  // Without one, DXC would guess a format from the type.
+  std::string format = resource->image.format == "r11f_g11f_b10f" ? "r11g11b10f" : resource->image.format;
+  std::erase(format, '_');
+  return fmt::format("{}[[vk::image_format(\"{}\")]]\n", text, format.empty() ? "unknown" : format);
 }
+
+std::string resourceType(const Inst* global, const Type* resource, Speller& speller) {
+  const GlobalInfo& info = *global->global;
+  const std::string coherence = info.coherent ? "globallycoherent " : "";
+  if (resource->isHandle()) return (resource->image.storage ? coherence : "") + speller.type(resource);
+  if (global->type->space != Space::Storage) return fmt::format("ConstantBuffer<{}>", speller.type(resource));
+  return (info.readOnly ? "" : coherence + "RW") +
+         (info.raw ? "ByteAddressBuffer" : fmt::format("StructuredBuffer<{}>", speller.type(resource->element)));
+}
+
+}  // namespace
 
 const ReservedWords& HlslDialect::reservedWords() const {
   static constexpr ReservedWords kWords = {
@@ -36,31 +56,40 @@ const ReservedWords& HlslDialect::reservedWords() const {
           "texture "
           "triangle triangleadj uniform unorm vector vertexfragment vertices select hlsl dx vk",
       .functions =
-          "AllMemoryBarrier* DeviceMemoryBarrier* GroupMemoryBarrier* Interlocked* QuadRead* WaveActive* WaveGet* "
-          "WaveIsFirstLane WavePrefix* WaveRead* ArrayOf* abs acos all any asfloat asin asint asuint atan atan2 ceil "
-          "clamp cos "
-          "cosh countbits cross degrees determinant distance dot exp exp2 f16tof32 f32tof16 firstbithigh firstbitlow "
-          "floor fmod frac isinf isnan length lerp log log2 mad max min mul normalize pack_half2x16 pow radians "
-          "reflect "
-          "refract reversebits round rsqrt sign sin sinh smoothstep sqrt step tan tanh transpose trunc unpack_half2x16",
+          "AllMemoryBarrier* DeviceMemoryBarrier* GroupMemoryBarrier* Interlocked* NonUniformResourceIndex QuadRead* "
+          "WaveActive* WaveGet* WaveIsFirstLane WavePrefix* WaveRead* ArrayOf* abs acos all any asdouble asfloat "
+          "asfloat16 asin asint asint16 asuint asuint16 asuint2 asuint64 atan atan2 ceil clamp cos cosh countbits "
+          "cross "
+          "ddx_coarse ddx_fine ddy_coarse ddy_fine degrees determinant distance dot dot4add* double_from_bits exp exp2 "
+          "f16tof32 f32tof16 firstbithigh firstbitlow floor fma fmod frac isinf isnan length lerp log log2 mad max min "
+          "mul normalize pack_half2x16 pow printf radians reflect refract reversebits round rsqrt saturate sign sin "
+          "sinh smoothstep sqrt step tan tanh transpose trunc unpack_half2x16",
       .library =
           "Barrier CheckAccessFullyMapped D3DCOLORtoUBYTE4 DispatchMesh Evaluate* GetAttributeAtVertex "
-          "GetRenderTarget* "
-          "IsHelperLane NonUniformResourceIndex Process2DQuad* ProcessIsoline* ProcessQuad* ProcessTri* QuadAll "
-          "QuadAny "
+          "GetRenderTarget* IsHelperLane Process2DQuad* ProcessIsoline* ProcessQuad* ProcessTri* QuadAll QuadAny "
           "WaveMatch WaveMultiPrefix* WaveMask* AddUint64 AcceptHitAndEndSearch CallShader DispatchRays* GeometryIndex "
-          "HitKind "
-          "IgnoreHit InstanceID InstanceIndex ObjectRay* ObjectToWorld* PrimitiveIndex RayFlags RayTCurrent RayTMin "
-          "ReportHit TraceRay WorldRay* WorldToObject* abort asdouble asfloat16 asint16 asuint16 clip ddx ddx_coarse "
-          "ddx_fine ddy ddy_coarse ddy_fine dot2add dot4add* errorf faceforward fma frexp fwidth isfinite isnormal "
-          "ldexp "
-          "lit log10 modf msad4 noise pack_clamp* pack_s8 pack_u8 printf rcp saturate sincos source_mark std tex1D* "
-          "tex2D* "
-          "tex3D* texCUBE* unpack_s8* unpack_u8*"};
+          "HitKind IgnoreHit InstanceID InstanceIndex ObjectRay* ObjectToWorld* PrimitiveIndex RayFlags RayTCurrent "
+          "RayTMin ReportHit TraceRay WorldRay* WorldToObject* abort clip ddx ddy dot2add errorf faceforward frexp "
+          "fwidth isfinite isnormal ldexp lit log10 modf msad4 noise pack_clamp* pack_s8 pack_u8 rcp sincos "
+          "source_mark std tex1D* tex2D* tex3D* texCUBE* unpack_s8* unpack_u8*"};
   return kWords;
 }
 
-std::string HlslDialect::numberType(const Type* type, Speller& /*speller*/) { return commonNumberType(type); }
+std::string HlslDialect::preamble() const { return compilerComment(job_); }
+
+// `half` would silently have 32 bits if the compiler's flag were forgotten.
+std::string HlslDialect::numberType(const Type* type, Speller& speller) {
+  if (type->isHandle()) return handleType(type, speller);
+  const uint32_t bits = type->scalar()->bits;
+  if (bits != 16 && (bits != 64 || type->holdsFloats())) return commonNumberType(type);
+  const std::string_view kind = type->holdsFloats() ? "float" : type->holdsSigned() ? "int" : "uint";
+  return numberTypeOf(fmt::format("{}{}_t", kind, bits), type);
+}
+
+std::optional<std::string_view> HlslDialect::literalSuffix(const Type* scalar) const {
+  if (!scalar->holdsFloats() || scalar->bits == 32) return Dialect::literalSuffix(scalar);
+  return scalar->bits == 16 ? "h" : "L";
+}
 
 std::string_view HlslDialect::memberQualifier(const Type* type) const {
   while (type->is(TypeKind::Array)) type = type->element;
@@ -77,21 +106,19 @@ std::string HlslDialect::global(const Inst* global, Speller& speller) {
                        global->operands.empty() ? "" : " = " + speller.initialiser(global->operands[0]));
   }
 
-  const GlobalInfo& info = *global->global;
-  std::string text;
-  if (vulkanAttributes_) {
-    text = space == Space::PushConstant ? "[[vk::push_constant]] "
-                                        : fmt::format("[[vk::binding({}, {})]] ", info.binding, info.set);
-  }
-  if (space != Space::Storage) {
-    text += fmt::format("ConstantBuffer<{}>", speller.type(global->pointee()));
-  } else {
-    text += info.readOnly ? "" : info.coherent ? "globallycoherent RW" : "RW";
-    text +=
-        info.raw ? "ByteAddressBuffer" : fmt::format("StructuredBuffer<{}>", speller.type(global->pointee()->element));
-  }
-  return fmt::format("{} {} : register({}{}{});", text, name, registerClass(global), info.binding,
-                     info.set == 0 ? "" : fmt::format(", space{}", info.set));
+  const auto [resource, sizes] = declared(global);
+  const auto bracketed = [](uint32_t size) { return size == 0 ? "[]" : fmt::format("[{}]", size); };
+  const Slot& slot = registers_.at(global);
+  return fmt::format("{}{} {}{} : register({}{}{});",
+                     job_.options.vulkanAttributes ? vulkanAttributes(global, resource) : "",
+                     resourceType(global, resource, speller), name, join(sizes, "", bracketed), slot.kind, slot.index,
+                     slot.space == 0 ? "" : fmt::format(", space{}", slot.space));
+}
+
+Expr HlslDialect::descriptor(const Inst* /*root*/, const Expr& array, const Expr& index, bool isNonUniform,
+                             Speller& /*speller*/) {
+  return {isNonUniform ? fmt::format("{}[NonUniformResourceIndex({})]", array.text, index.text)
+                       : fmt::format("{}[{}]", array.text, index.text)};
 }
 
 std::string HlslDialect::reference(const Inst* parameter, Speller& speller) {
@@ -105,10 +132,10 @@ std::string HlslDialect::entrySignature(const EntryPoint& entry, Speller& spelle
     parameters.push_back(speller.declaration(parameter->type, speller.name(parameter)) + " : " +
                          kSemantics[parameter->literals[0]]);
   }
-  const auto [x, y, z] = entry.workgroupSize;
-  std::string head = fmt::format("[numthreads({}, {}, {})]\n", x, y, z);
-  if (!waveSizes_.empty()) {
-    head += fmt::format("[WaveSize({})]\n", join(waveSizes_, ", ", [](int64_t size) { return std::to_string(size); }));
+  const auto size = [&](size_t axis) { return speller.groupSize(entry, axis).text; };
+  std::string head = fmt::format("[numthreads({}, {}, {})]\n", size(0), size(1), size(2));
+  if (const std::vector<int64_t> lanes = requestedWaveSizes(job_.reflection); !lanes.empty()) {
+    head += fmt::format("[WaveSize({})]\n", join(lanes, ", ", [](int64_t count) { return std::to_string(count); }));
   }
   return withParameters(head + "void " + speller.name(entry.function), parameters);
 }

@@ -2,20 +2,18 @@
 
 #include <map>
 
+#include "backend/backend.h"
 #include "backend/common/dialect.h"
+#include "backend/hlsl/hlsl_registers.h"
 
 namespace shadeport::backend {
 
-/// The register class of a buffer: "b", "t" or "u".
-std::string registerClass(const ir::Inst* buffer);
-
-class HlslDialect final : public Dialect {
+class HlslDialect : public Dialect {
  public:
-  HlslDialect(bool vulkanAttributes, std::vector<int64_t> waveSizes)
-      : vulkanAttributes_(vulkanAttributes), waveSizes_(std::move(waveSizes)) {}
+  HlslDialect(const Job& job, Registers registers) : job_(job), registers_(std::move(registers)) {}
 
   const ReservedWords& reservedWords() const override;
-  std::string preamble() const override { return ""; }
+  std::string preamble() const override;
   std::string numberType(const ir::Type* type, Speller& speller) override;
   std::string_view arrayTemplate(const ir::Type* /*array*/) override { return ""; }
   std::string_view memberQualifier(const ir::Type* type) const override;
@@ -27,15 +25,25 @@ class HlslDialect final : public Dialect {
   std::string_view localQualifier(const ir::Inst* inst) const override;
   std::string_view hint(const ir::Inst* construct) const override;
   bool hasUntypedLiterals() const override { return true; }
+  std::optional<std::string_view> literalSuffix(const ir::Type* scalar) const override;
   Expr floatFromBits(std::string_view bits) const override;
   Expr construct(const ir::Type* type, const std::vector<Expr>& parts, Speller& speller) override;
+  Expr descriptor(const ir::Inst* root, const Expr& array, const Expr& index, bool isNonUniform,
+                  Speller& speller) override;
   std::optional<Expr> operation(const ir::Inst* inst, Speller& speller) override;
   std::vector<std::string> statements(const ir::Inst* inst, const std::string& name, Speller& speller) override;
 
  private:
-  bool vulkanAttributes_;
-  std::vector<int64_t> waveSizes_;
+  std::optional<Expr> bitcast(const ir::Inst* inst, Speller& speller);
+  Expr bitcastDoubles(const ir::Inst* inst, Speller& speller);
+  std::optional<Expr> intrinsic(const ir::Inst* inst, Speller& speller);
+
+  Job job_;
+  Registers registers_;
   std::map<const ir::Type*, std::string> arrayAliases_;
 };
+
+/// Runs all of HLSL's passes and completes the reflection. What is left is to print the module in this dialect.
+HlslDialect lowerToHlsl(const Job& job);
 
 }  // namespace shadeport::backend

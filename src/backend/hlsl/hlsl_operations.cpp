@@ -5,6 +5,8 @@
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/hlsl/hlsl_dialect.h"
+#include "backend/hlsl/hlsl_images.h"
+#include "ir/constant.h"
 
 namespace shadeport::backend {
 namespace {
@@ -17,8 +19,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {Op::FindLsb, "firstbitlow({0})"},
     {Op::FindMsb, "{T}(firstbithigh({0}))", Scalars::Signed},
     {Op::FindMsb, "firstbithigh({0})"},
-    {Op::Sign, "{T}(sign({0}))", Scalars::Floats},
-    {Op::Sign, "sign({0})"},
+    {Op::Sign, "{T}(sign({0}))"},
+    {Op::IntegerDot, "dot({0}, {1})"},
     {Op::RoundEven, "round({0})"},
     {Op::Fract, "frac({0})"},
     {Op::Radians, "radians({0})"},
@@ -52,12 +54,37 @@ std::string barrierName(uint32_t fences) {
   return (fences & kFenceWorkgroup) == 0 ? "DeviceMemoryBarrier" : "AllMemoryBarrier";
 }
 
-std::string rawMethod(std::string_view verb, const Inst* buffer, const Type* value, Speller& speller) {
-  return fmt::format("{}.{}{}", speller.name(buffer), verb, value->isScalar() ? "" : std::to_string(value->count));
+Expr rawAccess(const Inst* inst, Speller& speller) {
+  const Operands& in = inst->operands;
+  const bool isLoad = inst->is(Op::RawLoad);
+  const std::string_view verb = isLoad ? "Load" : "Store";
+  const Type* type = isLoad ? inst->type : in[2]->type;
+  std::vector<Expr> arguments = speller.values(std::span(in).subspan(1));
+  if (in[0]->is(Op::PointerAt)) {
+    arguments[0] = speller.value(in[0]->operands[0]);
+    arguments.push_back({std::to_string(in[0]->literals[0])});
+    return spellCall(fmt::format("vk::RawBuffer{}<{}>", verb, speller.type(type)), arguments);
+  }
+  const bool isWords = type->holdsUnsigned() && type->scalar()->bits == 32;
+  const std::string suffix = !isWords           ? fmt::format("<{}>", speller.type(type))
+                             : type->isScalar() ? ""
+                                                : std::to_string(type->count);
+  return spellCall(fmt::format("{}.{}{}", speller.value(in[0]).text, verb, suffix), arguments);
+}
+
+/// `asfloat`, `asuint16` and their kin.
+std::string reinterpreter(const Type* type) {
+  const std::string_view kind = type->holdsFloats() ? "float" : type->holdsSigned() ? "int" : "uint";
+  return fmt::format("as{}{}", kind, type->scalar()->bits == 16 ? "16" : "");
+}
+
+bool clampsToUnit(const Inst* clamp, Module& module) {
+  return clamp->type->holdsFloats() && isZeroConstant(clamp->operands[1]) &&
+         clamp->operands[2] == floatConstant(module, clamp->type, 1);
 }
 
 /// The function for an operation whose name depends on its literals or types; empty for any other.
-std::string functionFor(const Inst* inst, Speller& speller) {
+std::string functionFor(const Inst* inst) {
   constexpr std::array kWhole = {"Sum", "Product", "Min", "Max", "BitAnd", "BitOr", "BitXor"};
   constexpr std::array kAcross = {"", "X", "Y", "Diagonal"};
   switch (inst->op) {
@@ -71,9 +98,8 @@ std::string functionFor(const Inst* inst, Speller& speller) {
     case Op::WaveReduce:
       return std::string(inst->literalAs<Scan>(1) == Scan::Whole ? "WaveActive" : "WavePrefix") +
              kWhole[inst->literals[0]];
-    case Op::Bitcast:
-      if (inst->type->holdsIntegers() && inst->operands[0]->type->holdsIntegers()) return "";
-      return "as" + speller.type(inst->type->scalar());
+    case Op::Fma: return inst->type->scalar()->bits == 64 ? "fma" : "";
+    case Op::Sign: return inst->type->holdsSigned() && inst->type->scalar()->bits == 32 ? "sign" : "";
     default: return "";
   }
 }
@@ -105,8 +131,11 @@ std::vector<std::string> interlocked(const Inst* inst, std::string old, Speller&
     lines.push_back(speller.declaration(inst->type, old) + ";");
     arguments.push_back({old});
   }
-  const std::string owner = isRaw ? speller.name(pointer->operands[0]) + "." : "";
-  lines.push_back(owner + spellCall(interlockedName(inst->op), arguments).text + ";");
+  std::string function(interlockedName(inst->op));
+  if (inst->is(Op::AtomicCompareExchange) && inst->type->holdsFloats()) function += "FloatBitwise";
+  if (isRaw)
+    function = speller.value(pointer->operands[0]).text + "." + function + (inst->type->bits == 64 ? "64" : "");
+  lines.push_back(spellCall(function, arguments).text + ";");
   return lines;
 }
 
@@ -120,22 +149,70 @@ Expr HlslDialect::construct(const Type* type, const std::vector<Expr>& parts, Sp
           Precedence::Unary};
 }
 
+/// HLSL reinterprets a double only as two words.
+Expr HlslDialect::bitcastDoubles(const Inst* inst, Speller& speller) {
+  const Type* from = inst->operands[0]->type;
+  const Type* to = inst->type;
+  const bool makesDouble = to->holdsFloats() && to->scalar()->bits == 64;
+  const Type* other = makesDouble ? from : to;
+  const bool isPair = from->width() != to->width();
+  const std::string shape = isPair || to->isScalar() ? "" : std::to_string(to->count);
+  const Type* bits = job_.module.types.withKind(other, TypeKind::Uint);
+  const auto recast = [&](const Type* type, const Expr& value) {
+    return other == bits ? value : spellCall(isPair ? reinterpreter(type) : speller.type(type), std::array{value});
+  };
+  const Expr operand = speller.value(inst->operands[0]);
+  if (makesDouble) {
+    define(isPair ? "double double_from_bits(uint2 words) { return asdouble(words.x, words.y); }"
+                  : fmt::format("double{0} double_from_bits(uint64_t{0} bits) {{ return asdouble(uint{0}(bits), "
+                                "uint{0}(bits >> 32)); }}",
+                                shape));
+    return spellCall("double_from_bits", std::array{recast(bits, operand)});
+  }
+  const std::string_view function = isPair ? "asuint2" : "asuint64";
+  define(
+      fmt::format("{} {}(double{} value) {{\n    uint{} low, high;\n    asuint(value, low, high);\n    return {};\n}}",
+                  speller.type(bits), function, shape, shape,
+                  isPair ? "uint2(low, high)" : fmt::format("(uint64_t{}(high) << 32) | low", shape)));
+  return recast(to, spellCall(function, std::array{operand}));
+}
+
+std::optional<Expr> HlslDialect::bitcast(const Inst* inst, Speller& speller) {
+  const Type* from = inst->operands[0]->type;
+  if (inst->type->holdsIntegers() && from->holdsIntegers()) return std::nullopt;
+  if (inst->type->scalar()->bits == 64 || from->scalar()->bits == 64) return bitcastDoubles(inst, speller);
+  return spellCall(reinterpreter(inst->type), speller.typedValues(inst->operands));
+}
+
 std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
   const Operands& in = inst->operands;
-  if (inst->is(Op::RawLoad) || inst->is(Op::RawStore)) {
-    const bool isLoad = inst->is(Op::RawLoad);
-    return spellCall(rawMethod(isLoad ? "Load" : "Store", in[0], isLoad ? inst->type : in[2]->type, speller),
-                     speller.values(std::span(in).subspan(1)));
+  if (isImageOp(inst->op)) return imageOperation(inst, speller);
+  if (inst->is(Op::RawLoad) || inst->is(Op::RawStore)) return rawAccess(inst, speller);
+  if (inst->is(Op::Bitcast)) return bitcast(inst, speller);
+  if (inst->is(Op::Clamp) && clampsToUnit(inst, job_.module))
+    return spellCall("saturate", std::array{speller.value(in[0])});
+  if (inst->is(Op::ReadClock)) {
+    return Expr{
+        fmt::format("vk::ReadClock(vk::{}Scope)", inst->literalAs<Scope>(0) == Scope::Wave ? "Subgroup" : "Device")};
   }
-  if (const std::string function = functionFor(inst, speller); !function.empty())
-    return spellCall(function, speller.typedValues(in));
-
+  if (inst->is(Op::PackedDot)) {
+    const bool isSigned = inst->literals[0] != 0;
+    const Expr sum = spellCall(isSigned ? "dot4add_i8packed" : "dot4add_u8packed",
+                               std::array{speller.value(in[0]), speller.value(in[1]), Expr{"0"}});
+    return isSigned == inst->type->holdsSigned() ? sum : spellCall(speller.type(inst->type), std::array{sum});
+  }
   // DXC's SPIR-V makes `!=` false for a NaN.
-  if (vulkanAttributes_ && inst->is(Op::Ne) && in[0]->type->holdsFloats()) {
+  if (job_.options.vulkanAttributes && inst->is(Op::Ne) && in[0]->type->holdsFloats()) {
     return spellOperator(
         {Op::Not, inst->type, {spellOperator({Op::Eq, inst->type, speller.values(in)}).value_or(Expr())}});
   }
+  return intrinsic(inst, speller);
+}
 
+std::optional<Expr> HlslDialect::intrinsic(const Inst* inst, Speller& speller) {
+  const Operands& in = inst->operands;
+  if (const std::string function = functionFor(inst); !function.empty())
+    return spellCall(function, speller.typedValues(in));
   const bool isVectorLogic = std::ranges::any_of(
       in, [](const Inst* operand) { return operand->type->is(TypeKind::Vector) && operand->type->holdsBools(); });
   const Intrinsic* row = isVectorLogic ? findIntrinsic(kVectorLogic, inst) : nullptr;
@@ -151,10 +228,12 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
 
 std::vector<std::string> HlslDialect::statements(const Inst* inst, const std::string& name, Speller& speller) {
   if (isAtomic(inst->op)) return interlocked(inst, name, speller);
+  if (asksDimensions(inst)) return imageDimensions(inst, name, speller);
   if (!inst->is(Op::BufferSize) && !inst->is(Op::ArrayLength)) return {};
   const std::string results =
       inst->is(Op::BufferSize) ? name : name + ", " + speller.namer().claim("stride", "", NameLevel::Local);
-  return {"uint " + results + ";", fmt::format("{}.GetDimensions({});", speller.name(inst->operands[0]), results)};
+  return {"uint " + results + ";",
+          fmt::format("{}.GetDimensions({});", speller.value(inst->operands[0]).text, results)};
 }
 
 }  // namespace shadeport::backend

@@ -13,33 +13,6 @@ namespace {
 
 using namespace hlsl;
 
-/// DXC's macros, since shaders use them to find out which language they may write.
-std::vector<Define> macrosFor(const Input& input) {
-  // The stage is not known before parsing unless it is given.
-  const char* stage = input.stage == Stage::TessControl ? "3" : input.stage == Stage::TessEvaluation ? "4" : "5";
-  std::vector<Define> macros = {
-      {"__shadeport__"},
-      {"__hlsl_dx_compiler"},
-      {"__spirv__"},
-      {"__HLSL_VERSION", std::to_string(input.options.hlsl.version)},
-      {"__SHADER_TARGET_MAJOR", "6"},
-      {"__SHADER_TARGET_MINOR", "6"},
-      {"__SHADER_TARGET_STAGE", stage},
-      {"__SHADER_STAGE_PIXEL", "0"},
-      {"__SHADER_STAGE_VERTEX", "1"},
-      {"__SHADER_STAGE_GEOMETRY", "2"},
-      {"__SHADER_STAGE_HULL", "3"},
-      {"__SHADER_STAGE_DOMAIN", "4"},
-      {"__SHADER_STAGE_COMPUTE", "5"},
-      {"__SHADER_STAGE_LIBRARY", "6"},
-      {"__SHADER_STAGE_MESH", "13"},
-      {"__SHADER_STAGE_AMPLIFICATION", "14"},
-  };
-  if (input.options.hlsl.native16BitTypes) macros.push_back({"__HLSL_ENABLE_16_BIT"});
-  macros.insert(macros.end(), input.options.defines.begin(), input.options.defines.end());
-  return macros;
-}
-
 Attributes reflectAttributes(const hlsl::Function& function) {
   Attributes attributes;
   for (const auto& [kind, attribute] : function.attributes.all)
@@ -66,9 +39,36 @@ Module compile(const Input& input, const ast::Unit& tree, Reporter& reporter) {
 
 }  // namespace
 
+/// DXC's macros, since shaders use them to find out which language they may write.
+std::vector<Define> hlslMacros(const Input& input) {
+  // The stage is not known before parsing unless it is given.
+  const char* stage = input.stage == Stage::TessControl ? "3" : input.stage == Stage::TessEvaluation ? "4" : "5";
+  std::vector<Define> macros = {
+      {"__shadeport__"},
+      {"__hlsl_dx_compiler"},
+      {"__spirv__"},
+      {"__HLSL_VERSION", std::to_string(input.options.hlsl.version)},
+      {"__SHADER_TARGET_MAJOR", "6"},
+      {"__SHADER_TARGET_MINOR", "6"},
+      {"__SHADER_TARGET_STAGE", stage},
+      {"__SHADER_STAGE_PIXEL", "0"},
+      {"__SHADER_STAGE_VERTEX", "1"},
+      {"__SHADER_STAGE_GEOMETRY", "2"},
+      {"__SHADER_STAGE_HULL", "3"},
+      {"__SHADER_STAGE_DOMAIN", "4"},
+      {"__SHADER_STAGE_COMPUTE", "5"},
+      {"__SHADER_STAGE_LIBRARY", "6"},
+      {"__SHADER_STAGE_MESH", "13"},
+      {"__SHADER_STAGE_AMPLIFICATION", "14"},
+  };
+  if (input.options.hlsl.native16BitTypes) macros.push_back({"__HLSL_ENABLE_16_BIT"});
+  macros.insert(macros.end(), input.options.defines.begin(), input.options.defines.end());
+  return macros;
+}
+
 Module compileHlsl(const Input& input) {
   Reporter reporter(input.diagnostics);
-  const TokenStream stream = preprocess(input.files, reporter, macrosFor(input), input.options.includeDirectories);
+  const TokenStream stream = preprocess(input.files, reporter, hlslMacros(input), input.options.includeDirectories);
   if (reporter.errorCount() > 0) return {};
   const std::unique_ptr<ast::Unit> tree = parse(stream.tokens, reporter);
   if (tree->lostDeclarations) return {};

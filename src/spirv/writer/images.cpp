@@ -1,6 +1,6 @@
 #include "ir/derivatives.h"
+#include "ir/image_operands.h"
 #include "spirv/writer/emitter.h"
-#include "spirv/writer/image_operands.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::spirv::writer {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "ir/constant.h"
+#include "ir/image_operands.h"
 #include "ir/walk.h"
 #include "spirv/writer/binary.h"
-#include "spirv/writer/image_operands.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::spirv::writer {

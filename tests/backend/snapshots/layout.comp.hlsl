@@ -1,3 +1,5 @@
+// dxc -T cs_6_0 -HV 2021
+
 struct Particle_stored {
     float3 position;
     float mass;

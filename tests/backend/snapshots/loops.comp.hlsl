@@ -1,3 +1,5 @@
+// dxc -T cs_6_0 -HV 2021
+
 struct Settings {
     uint count;
     float limit;

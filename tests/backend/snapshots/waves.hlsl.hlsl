@@ -1,3 +1,5 @@
+// dxc -T cs_6_0 -HV 2021
+
 RWStructuredBuffer<uint> data : register(u0);
 groupshared uint leaders;
 
