@@ -19,7 +19,8 @@ target_include_directories(shadeport_runner PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(shadeport_runner SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR})
 target_link_libraries(shadeport_runner
   PUBLIC shadeport_library
-  PRIVATE SPIRV-Headers::SPIRV-Headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt
+          SPIRV-Headers::SPIRV-Headers fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 if(EXISTS ${PROJECT_SOURCE_DIR}/.deps)
   target_compile_definitions(shadeport_runner PRIVATE SHADEPORT_DEPENDENCY_PREFIX="${PROJECT_SOURCE_DIR}/.deps")
 endif()

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "run/process.h"
+#include "run/stop.h"
 
 namespace shadeport::run {
 namespace {
@@ -28,6 +29,7 @@ class Channel {
     value(outcome.status);
     sequence(outcome.message);
     buffers(outcome.buffers);
+    sequence(outcome.printed);
     if (writing_) std::fflush(file_);
     return open_;
   }
@@ -77,6 +79,8 @@ class Channel {
     bool threw = false;
     try {
       outcome = work(index);
+    } catch (const Stop& stop) {
+      outcome = {stop.status, stop.what()};
     } catch (const std::exception& error) {
       outcome = {Status::Failed, error.what()};
       threw = true;

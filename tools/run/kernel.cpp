@@ -3,16 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace shadeport::run {
 namespace {
 
-template <typename T>
-Bytes bytesOf(const T& value) {
-  Bytes bytes(sizeof value);
-  std::memcpy(bytes.data(), &value, sizeof value);
-  return bytes;
+std::optional<std::string> findFaultIn(const Address& address, const Job& job) {
+  const std::string holder = address.holder ? "binding " + toString(*address.holder) : "the push constants";
+  if (address.holder && !job.buffers.contains(*address.holder))
+    return fmt::format("an address is to go into {}, which has no buffer", holder);
+  const size_t room = (address.holder ? job.buffers.at(*address.holder) : job.pushConstants).size();
+  if (address.offset + sizeof(uint64_t) > room)
+    return fmt::format("an address at byte {} does not fit the {} bytes of {}", address.offset, room, holder);
+  const auto target = job.buffers.find(address.target);
+  if (target == job.buffers.end())
+    return fmt::format("an address leads to binding {}, which has no buffer", toString(address.target));
+  if (address.targetOffset > target->second.size())
+    return fmt::format("an address leads past the end of binding {}", toString(address.target));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -35,6 +42,9 @@ std::optional<std::string> findMissingInput(const Reflection& reflection, const 
     return fmt::format("the shader needs {} bytes of push constants for '{}', and got {}",
                        reflection.pushConstants->size, reflection.pushConstants->name, job.pushConstants.size());
   }
+  for (const Address& address : job.addresses) {
+    if (auto fault = findFaultIn(address, job)) return fault;
+  }
   return std::nullopt;
 }
 
@@ -48,8 +58,11 @@ std::optional<uint32_t> waveOf(const Kernel& kernel, uint32_t usual) {
 }
 
 Bytes valueOf(const Parameter& parameter, const Job& job) {
-  Bytes bytes = job.pushConstants;
-  if (parameter.kind == ParameterKind::BufferSize) {
+  if (parameter.kind == ParameterKind::WorkCount) return job.buffers.at(bindingOf(parameter.kind));
+  Bytes bytes;
+  if (parameter.kind == ParameterKind::PushConstants) {
+    bytes = job.pushConstants;
+  } else if (parameter.kind == ParameterKind::BufferSize) {
     bytes = bytesOf(static_cast<uint32_t>(job.buffers.at({parameter.set, parameter.binding}).size()));
   } else if (parameter.kind == ParameterKind::GroupCount) {
     bytes = bytesOf(job.groups);

@@ -47,8 +47,8 @@ std::optional<std::string> readFile(const std::filesystem::path& path);
 std::chrono::seconds dispatchTimeLimit();
 
 /// Calls `work(0)` to `work(count - 1)` in a child process. A call that crashes, throws or passes the time limit gets
-/// a Failed outcome, and a new child takes the rest. State that `work` makes, such as a device, lasts as long as its
-/// child does and never reaches the caller.
+/// a Failed outcome, and a new child takes the rest; one that throws Stop gets that outcome. State that `work` makes,
+/// such as a device, lasts as long as its child does and never reaches the caller.
 std::vector<Outcome> runIsolated(size_t count, const std::function<Outcome(size_t)>& work,
                                  std::chrono::seconds timeLimit = dispatchTimeLimit());
 

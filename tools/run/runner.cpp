@@ -17,6 +17,17 @@ std::vector<Outcome> run(Executor executor, std::span<const Job> jobs) {
   return {};
 }
 
+std::vector<Outcome> runKernels(Executor executor, std::span<const Kernel> kernels) {
+  switch (executor) {
+    case Executor::Vulkan:
+    case Executor::Hlsl: return runSpirv(kernels);
+    case Executor::Msl: return simulateMetal(kernels);
+    case Executor::CudaSim: return simulateCuda(kernels);
+    case Executor::Cuda: return runOnGpu(kernels);
+  }
+  return {};
+}
+
 std::string_view toString(Executor executor) {
   constexpr std::array kNames = {"vulkan", "hlsl", "msl", "cuda-sim", "cuda"};
   return kNames.at(static_cast<size_t>(executor));

@@ -35,6 +35,7 @@ struct Image {
   std::array<uint32_t, 3> size = {1, 1, 1};  ///< A texel buffer takes its size from its bytes.
   uint32_t layers = 1;                       ///< A cube has six.
   uint32_t levels = 1;
+  uint32_t samples = 1;  ///< Within a layer, each is a whole plane.
 };
 
 enum class Filter { Nearest, Linear };
@@ -53,6 +54,18 @@ struct Sampler {
   std::optional<Comparison> comparison;
 };
 
+/// Eight bytes of a buffer or the push constants that receive an address in another buffer. That buffer needs no
+/// declaration in the shader: any free binding will name it.
+struct Address {
+  std::optional<Binding> holder;  ///< The push constants when absent.
+  uint32_t offset = 0;
+  Binding target;
+  uint32_t targetOffset = 0;
+};
+
+/// Where a job and its outcome keep a parameter that the translation adds, such as a tessellation stage's points.
+constexpr Binding bindingOf(ParameterKind kind) { return {UINT32_MAX, static_cast<uint32_t>(kind)}; }
+
 /// One dispatch of one shader.
 struct Job {
   Source source;
@@ -68,6 +81,13 @@ struct Job {
   std::map<Binding, Sampler> samplers;  ///< One that is absent has the defaults.
   /// What each element of a descriptor heap is. A heap is an unbounded array that is declared as several kinds.
   std::map<Binding, ResourceKind> heapKinds;
+  std::vector<Address> addresses;
+  /// Specialisation constants that are set after translation, as a host would: by VkSpecializationInfo, by a macro or
+  /// as a function constant. The values are written as for `Options::specConstants`.
+  std::map<uint32_t, std::string> specOverrides;
+  /// A simulator goes on where a GPU would: past the end of a buffer it reads zeros, and an undefined value is no
+  /// fault.
+  bool lenient = false;
 };
 
 enum class Status {
@@ -80,7 +100,8 @@ enum class Status {
 struct Outcome {
   Status status = Status::Failed;
   std::string message;
-  Buffers buffers;  ///< The job's buffers after the run.
+  Buffers buffers;      ///< The job's buffers after the run.
+  std::string printed;  ///< By debug printf. Threads print in any order.
 };
 
 /// Runs the jobs and gives an outcome for each. A simulator compiles them together, which is far quicker than one

@@ -4,6 +4,7 @@
 
 #include "run/kernel.h"
 #include "run/process.h"
+#include "run/stop.h"
 
 namespace shadeport::run {
 namespace {
@@ -27,12 +28,17 @@ Translation translate(const Job& job, Target target) {
     return Outcome{Status::Failed, fmt::format("a {} shader cannot be dispatched", toString(kernel.reflection.stage))};
   }
   if (auto missing = findMissingInput(kernel.reflection, job)) return Outcome{Status::Failed, std::move(*missing)};
+  try {
+    applyOverrides(kernel);
+  } catch (const Stop& stop) {
+    return Outcome{stop.status, stop.what()};
+  }
   return kernel;
 }
 
 }  // namespace
 
-std::vector<Outcome> translateAndRun(std::span<const Job> jobs, Target target, const KernelRunner& runKernels) {
+std::vector<Outcome> translateAndRun(std::span<const Job> jobs, Target target, const KernelRunner& runner) {
   std::vector<Translation> translations(jobs.size());
   forEachInParallel(jobs.size(), [&](size_t index) { translations[index] = translate(jobs[index], target); });
 
@@ -47,7 +53,7 @@ std::vector<Outcome> translateAndRun(std::span<const Job> jobs, Target target, c
     }
   }
   if (kernels.empty()) return outcomes;
-  std::vector<Outcome> ran = runKernels(kernels);
+  std::vector<Outcome> ran = runner(kernels);
   for (size_t index = 0; index < kernels.size(); ++index) {
     outcomes[kernels[index].job - jobs.data()] = std::move(ran[index]);
   }

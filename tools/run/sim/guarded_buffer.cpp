@@ -9,11 +9,17 @@
 #include <system_error>
 
 #include "run/sim/fault.h"
+#include "run/stop.h"
 
 namespace shadeport::run::sim {
 namespace {
 
 constexpr size_t kGuardBytes = size_t{1} << 30;
+constexpr size_t kArenaBytes = size_t{1} << 45;
+/// Room at each end for any 32-bit index into elements of up to 256 bytes.
+constexpr size_t kMarginBytes = size_t{1} << 40;
+/// No power of two, so that an index that has wrapped around does not land in another buffer.
+constexpr size_t kGapBytes = 2 * kGuardBytes + (size_t{37} << 20);
 constexpr size_t kLargestAlignment = 16;
 
 size_t roundUp(size_t size, size_t step) { return (size + step - 1) / step * step; }
@@ -26,23 +32,37 @@ std::byte* reserveAddresses(size_t size) {
   return static_cast<std::byte*>(memory);
 }
 
-GuardedBuffer::GuardedBuffer(std::string name, const Bytes& bytes, bool writable)
+Arena::Arena(bool isLenient) : isLenient_(isLenient), start_(reserveAddresses(kArenaBytes)), used_(kMarginBytes) {
+  if (isLenient) mprotect(start_, kArenaBytes, PROT_READ | PROT_WRITE);
+}
+
+Arena::~Arena() { munmap(start_, kArenaBytes); }
+
+std::byte* Arena::allocate(size_t size) {
+  std::byte* pages = start_ + used_;
+  used_ += size + kGapBytes;
+  if (used_ > kArenaBytes - kMarginBytes || mprotect(pages, size, PROT_READ | PROT_WRITE) != 0)
+    throw Stop(Status::Unavailable, "the simulator has no room for so many buffers and images");
+  return pages;
+}
+
+GuardedBuffer::GuardedBuffer(Arena& arena, std::string name, size_t size)
     : name_(std::move(name)),
-      size_(bytes.size()),
+      isChecked_(!arena.isLenient()),
+      size_(size),
       pagesSize_(roundUp(size_, sysconf(_SC_PAGESIZE))),
-      pages_(reserveAddresses(pagesSize_ + 2 * kGuardBytes) + kGuardBytes),
-      data_(pages_ + pagesSize_ - roundUp(size_, kLargestAlignment)) {
-  mprotect(pages_, pagesSize_, PROT_READ | PROT_WRITE);
-  std::memset(pages_, kPoison, pagesSize_);
+      pages_(arena.allocate(pagesSize_)),
+      data_(pages_ + pagesSize_ - roundUp(size_, kLargestAlignment)) {}
+
+void GuardedBuffer::fill(const Bytes& bytes, bool writable) {
+  if (isChecked_) std::memset(pages_, kPoison, pagesSize_);
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t*>(data_));
   if (!writable) mprotect(pages_, pagesSize_, PROT_READ);
 }
 
-GuardedBuffer::~GuardedBuffer() { munmap(pages_ - kGuardBytes, pagesSize_ + 2 * kGuardBytes); }
-
 Bytes GuardedBuffer::contents() const {
   const auto checkUntouched = [this](const std::byte* begin, const std::byte* end) {
-    for (const std::byte* byte = begin; byte != end; ++byte) {
+    for (const std::byte* byte = begin; isChecked_ && byte != end; ++byte) {
       if (*byte != std::byte{kPoison}) throw Fault(*explain(byte));
     }
   };

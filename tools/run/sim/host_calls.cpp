@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "run/print.h"
 #include "run/sim/dialect.h"
 #include "run/sim/scheduler.h"
 
@@ -31,7 +32,7 @@ Thread& waitAt(const ShadeportCall* call, Thread::State state, uint64_t value) {
 const ShadeportIds* shadeport_ids() { return &scheduler().thread().ids; }
 
 unsigned long shadeport_argument(unsigned index, unsigned long size) {
-  const auto& argument = scheduler().dispatch().arguments[index];
+  const auto& argument = shadeport::run::sim::activeMemory->argument(index);
   if (size > argument.size()) {
     scheduler().fail(Fault(fmt::format("the kernel takes {} bytes for '{}', but its reflection says {}", size,
                                        argument.name(), argument.size())));
@@ -55,6 +56,23 @@ void shadeport_check_failed(const void* data, ShadeportText problem) {
     scheduler().fail(Fault(problem, location->line));
   }
   scheduler().fail(Fault(fmt::format("{}, in a vector operation or a library function", problem)));
+}
+
+void shadeport_undefined(const ShadeportCall* call, ShadeportText problem) {
+  if (!scheduler().dispatch().isLenient) shadeport_fail(call, problem);
+}
+
+void shadeport_check_undefined(const void* data, ShadeportText problem) {
+  if (!scheduler().dispatch().isLenient) shadeport_check_failed(data, problem);
+}
+
+void shadeport_print(ShadeportText format, const unsigned long* arguments, unsigned count) {
+  using namespace shadeport::run;
+  std::string& text = scheduler().printed();
+  if (text.size() > kPrintBufferBytes) return;
+  unsigned used = 0;
+  text += formatText(format, [&](const Conversion&) { return used < count ? arguments[used++] : 0; });
+  if (text.size() > kPrintBufferBytes) text += kPrintOverflow;
 }
 
 void shadeport_yield() { scheduler().wait(Thread::State::Ready); }

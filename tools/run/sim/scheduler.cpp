@@ -21,9 +21,7 @@ std::deque<Fiber>& fibers() {
 }
 
 std::string explainAccess(const void* address) {
-  for (const GuardedBuffer& buffer : active->dispatch().arguments) {
-    if (auto explanation = buffer.explain(address)) return *explanation;
-  }
+  if (auto explanation = activeMemory->explain(address)) return *explanation;
   if (fibers()[active->thread().ids.index].guards(address)) return "the thread's stack overflowed";
   return "an access far out of bounds, or a write to a constant";
 }
@@ -31,6 +29,24 @@ std::string explainAccess(const void* address) {
 // The signal comes from the kernel's own code, which holds no lock, so the handler may allocate.
 void onBadAccess(int /*signal*/, siginfo_t* info, void* /*context*/) {
   active->fail(Fault(explainAccess(info->si_addr)));
+}
+
+// Only a lenient run gets this far. x86 traps where a GPU gives some value, so the instruction is stepped over.
+void onBadDivision(int /*signal*/, siginfo_t* /*info*/, [[maybe_unused]] void* context) {
+#ifdef __x86_64__
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  const auto* start = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);  // NOLINT(performance-no-int-to-ptr)
+  const uint8_t* next = start;
+  while (*next != 0xF6 && *next != 0xF7) ++next;
+  const unsigned mode = next[1] >> 6;
+  const bool hasIndex = mode != 3 && (next[1] & 7) == 4;
+  next += hasIndex ? 3 : 2;
+  const bool hasNoBase = mode == 0 && (next[-1] & 7) == 5;
+  registers[REG_RIP] += next - start + (mode == 1 ? 1 : mode == 2 || hasNoBase ? 4 : 0);
+  registers[REG_RAX] = registers[REG_RDX] = -1;
+#else
+  active->fail(Fault("integer division by zero"));
+#endif
 }
 
 /// Turns a bad access into a fault of the running thread, for as long as it exists.
@@ -44,13 +60,19 @@ class AccessWatch {
     action.sa_sigaction = onBadAccess;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     sigaction(SIGSEGV, &action, &previous_);
+    action.sa_sigaction = onBadDivision;
+    sigaction(SIGFPE, &action, &previousDivision_);
   }
-  ~AccessWatch() { sigaction(SIGSEGV, &previous_, nullptr); }
+  ~AccessWatch() {
+    sigaction(SIGSEGV, &previous_, nullptr);
+    sigaction(SIGFPE, &previousDivision_, nullptr);
+  }
   AccessWatch(const AccessWatch&) = delete;
   AccessWatch& operator=(const AccessWatch&) = delete;
 
  private:
   struct sigaction previous_ = {};
+  struct sigaction previousDivision_ = {};
 };
 
 uint64_t volume(const std::array<uint32_t, 3>& size) { return uint64_t{size[0]} * size[1] * size[2]; }
@@ -66,9 +88,10 @@ std::string spell(const unsigned* position) { return fmt::format("{},{},{}", pos
 
 }  // namespace
 
-Scheduler::Scheduler(const Dispatch& dispatch)
+Scheduler::Scheduler(const Dispatch& dispatch, Memory& memory)
     : dispatch_(dispatch), randomState_(dispatch.seed), threads_(volume(dispatch.groupSize)) {
   active = this;
+  activeMemory = &memory;
   while (fibers().size() < threads_.size()) fibers().emplace_back(&Scheduler::runThread);
   for (unsigned index = 0; index < threads_.size(); ++index) {
     ShadeportIds& ids = threads_[index].ids;

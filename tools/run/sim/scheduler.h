@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "run/sim/guarded_buffer.h"
+#include "run/sim/memory.h"
 #include "run/sim/wave.h"
 
 namespace shadeport::run::sim {
@@ -25,14 +25,14 @@ struct Dispatch {
   std::array<uint32_t, 3> groupCount;
   uint32_t waveWidth = 32;
   uint64_t seed = 1;
-  std::deque<GuardedBuffer> arguments;
+  bool isLenient = false;
 };
 
 /// Runs one dispatch: a group at a time in a seeded order, and in a group any thread that is ready, until it waits.
 /// It takes over the process's fault signals, and only one can exist at a time.
 class Scheduler {
  public:
-  explicit Scheduler(const Dispatch& dispatch);
+  Scheduler(const Dispatch& dispatch, Memory& memory);
   /// Throws a Fault when the kernel breaks a rule.
   void run();
 
@@ -41,6 +41,7 @@ class Scheduler {
   Thread& thread() { return *running_; }
   Wave& wave() { return waves_[running_->ids.index / dispatch_.waveWidth]; }
   uint32_t random();
+  std::string& printed() { return printed_; }
   /// Suspends the thread. In the Ready state it merely loses its turn.
   void wait(Thread::State state);
   [[noreturn]] void fail(const Fault& fault);
@@ -59,10 +60,13 @@ class Scheduler {
   std::vector<Thread*> ready_;
   Thread* running_ = nullptr;
   std::optional<Fault> fault_;
+  std::string printed_;
 };
 
 /// The scheduler whose threads are running. It is defined with the host calls, which nothing else in the program
 /// refers to, so that the linker keeps them.
 extern Scheduler* active;
+/// Its memory, which keeps the texture calls in the same way.
+extern Memory* activeMemory;
 
 }  // namespace shadeport::run::sim

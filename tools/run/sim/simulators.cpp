@@ -17,12 +17,6 @@ Outcome failure(const Fault& fault, const Kernel& kernel) {
   return {Status::Failed, fault.what() + quoteLine(kernel.code, fault.line)};
 }
 
-bool isWritable(const Parameter& parameter, const Reflection& reflection) {
-  return std::none_of(reflection.resources.begin(), reflection.resources.end(), [&](const Resource& resource) {
-    return resource.set == parameter.set && resource.binding == parameter.binding && resource.access == Access::Read;
-  });
-}
-
 void checkSharedMemory(const Entry& entry, const Dialect& dialect) {
   size_t size = 0;
   for (const std::span<std::byte> variable : entry.sharedVariables) size += variable.size();
@@ -34,28 +28,25 @@ void checkSharedMemory(const Entry& entry, const Dialect& dialect) {
 
 uint32_t widthOf(const Kernel& kernel) { return waveOf(kernel, kDefaultWaveWidth).value_or(kDefaultWaveWidth); }
 
-Buffers execute(const Kernel& kernel, const Binary& binary, const Dialect& dialect) {
+Outcome execute(const Kernel& kernel, const Binary& binary, const Dialect& dialect) {
   const Job& job = *kernel.job;
-  const std::vector<Parameter>& parameters = kernel.reflection.parameters;
-  Dispatch dispatch{load(binary, dialect), kernel.reflection.workgroupSize, job.groups, widthOf(kernel), job.seed};
+  const Dispatch dispatch{
+      load(binary, dialect), kernel.reflection.workgroupSize, job.groups, widthOf(kernel), job.seed, job.lenient};
   checkSharedMemory(dispatch.entry, dialect);
-  for (const Parameter& parameter : parameters) {
-    if (parameter.kind == ParameterKind::Buffer) {
-      dispatch.arguments.emplace_back(parameter.name, job.buffers.at({parameter.set, parameter.binding}),
-                                      isWritable(parameter, kernel.reflection));
-    } else {
-      dispatch.arguments.emplace_back(parameter.name, valueOf(parameter, job), false);
-    }
-  }
-  Scheduler(dispatch).run();
-
-  Buffers buffers = job.buffers;
-  for (size_t index = 0; index < parameters.size(); ++index) {
-    if (parameters[index].kind != ParameterKind::Buffer) continue;
-    buffers[{parameters[index].set, parameters[index].binding}] = dispatch.arguments[index].contents();
-  }
-  return buffers;
+  Memory memory(kernel);
+  Scheduler scheduler(dispatch, memory);
+  scheduler.run();
+  Outcome outcome = memory.outcome();
+  outcome.printed += scheduler.printed();
+  return outcome;
 }
+
+Outcome loadOnly(const Kernel& /*kernel*/, const Binary& binary, const Dialect& dialect) {
+  checkSharedMemory(load(binary, dialect), dialect);
+  return {Status::Ran};
+}
+
+using Action = Outcome (*)(const Kernel&, const Binary&, const Dialect&);
 
 /// The kernels that are worth compiling. Those that differ only in their dispatch share a unit.
 struct Plan {
@@ -90,7 +81,7 @@ Plan makePlan(std::span<const Kernel> kernels, const Dialect& dialect, std::vect
 }
 
 std::vector<Outcome> buildAndRun(std::span<const Kernel> kernels, const Dialect& dialect,
-                                 const std::filesystem::path& clang) {
+                                 const std::filesystem::path& clang, Action action) {
   std::vector<Outcome> outcomes(kernels.size());
   Plan plan = makePlan(kernels, dialect, outcomes);
   if (plan.runs.empty()) return outcomes;
@@ -103,7 +94,7 @@ std::vector<Outcome> buildAndRun(std::span<const Kernel> kernels, const Dialect&
     const Binary& binary = binaries[plan.runs[index].unit];
     if (binary.library.empty()) return {Status::Failed, "the kernel does not compile\n" + binary.errors};
     try {
-      return {Status::Ran, "", execute(kernel, binary, dialect)};
+      return action(kernel, binary, dialect);
     } catch (const Fault& fault) {
       return failure(fault, kernel);
     }
@@ -112,10 +103,10 @@ std::vector<Outcome> buildAndRun(std::span<const Kernel> kernels, const Dialect&
   return outcomes;
 }
 
-std::vector<Outcome> simulate(std::span<const Kernel> kernels, const Dialect& dialect) {
+std::vector<Outcome> simulate(std::span<const Kernel> kernels, const Dialect& dialect, Action action = execute) {
   Outcome outcome{Status::Unavailable, fmt::format("{} needs clang 14 or later on the PATH", dialect.name)};
   try {
-    if (const auto clang = findProgram("clang")) return buildAndRun(kernels, dialect, *clang);
+    if (const auto clang = findProgram("clang")) return buildAndRun(kernels, dialect, *clang, action);
   } catch (const std::runtime_error& error) {
     outcome = {Status::Failed, error.what()};
   }
@@ -136,6 +127,10 @@ void checkGroupSize(const Reflection& reflection, uint64_t limit, std::string_vi
 
 std::vector<Outcome> simulateMetal(std::span<const Kernel> kernels) {
   return sim::simulate(kernels, sim::metalDialect());
+}
+
+std::vector<Outcome> checkMetal(std::span<const Kernel> kernels) {
+  return sim::simulate(kernels, sim::metalDialect(), sim::loadOnly);
 }
 
 std::vector<Outcome> simulateCuda(std::span<const Kernel> kernels) {

@@ -28,6 +28,7 @@ constexpr std::array kCommonFlags = {
     "-ftrivial-auto-var-init=pattern",
     "-fsanitize=signed-integer-overflow,integer-divide-by-zero,alignment,array-bounds,return,unreachable",
     "-fno-sanitize-recover=all",
+    "-fsanitize-recover=integer-divide-by-zero,array-bounds,shift-exponent",
     "-fno-sanitize-link-runtime",
     "-nostdinc",
     "-ferror-limit=0",

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "run/vulkan/stop.h"
+#include "run/stop.h"
 
 namespace shadeport::run::vulkan {
 namespace {
@@ -56,17 +56,17 @@ Api loadApi(std::optional<uint32_t> wave) {
   if (!api.driverChosenByUser) selectBundledLavapipe();
   configureLavapipe(wave);
 
-  const PFN_vkGetInstanceProcAddr find = openLoader();
+  api.find = openLoader();
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "shadeport-run",
                                       .apiVersion = VK_API_VERSION_1_3};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-  const auto create = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+  const auto create = api.load<PFN_vkCreateInstance>("vkCreateInstance");
   if (create(&info, nullptr, &api.instance) != VK_SUCCESS) {
     throw Stop(Status::Unavailable,
                "no Vulkan driver was found; install lavapipe, or name a driver in VK_DRIVER_FILES");
   }
-#define FUNCTION(name) api.name = reinterpret_cast<PFN_##name>(find(api.instance, #name));
+#define FUNCTION(name) api.name = api.load<PFN_##name>(#name);
 #include "run/vulkan/functions.def"
 #undef FUNCTION
   return api;

@@ -17,6 +17,13 @@ struct Api {
 #define FUNCTION(name) PFN_##name name = nullptr;
 #include "run/vulkan/functions.def"
 #undef FUNCTION
+  PFN_vkGetInstanceProcAddr find = nullptr;
+
+  /// A function that is not in the list.
+  template <typename Function>
+  Function load(const char* name) const {
+    return reinterpret_cast<Function>(find(instance, name));
+  }
 };
 
 /// Loads the Vulkan loader, and asks lavapipe for waves of `wave` lanes. Drivers read their settings from the

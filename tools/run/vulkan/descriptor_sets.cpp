@@ -4,37 +4,77 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "run/vulkan/stop.h"
+#include "run/stop.h"
 
 namespace shadeport::run::vulkan {
 namespace {
 
-/// Several declarations may look at one binding. An image and a sampler there share a combined descriptor.
-std::vector<Resource> distinctResources(const Kernel& kernel) {
-  const auto samples = [](ResourceKind kind) {
-    return kind == ResourceKind::SampledImage || kind == ResourceKind::Sampler ||
-           kind == ResourceKind::CombinedImageSampler;
-  };
-  std::vector<Resource> merged;
-  for (const Resource& resource : kernel.reflection.resources) {
-    const bool isHeap = resource.count == 0 && !kernel.job->heapKinds.empty();
-    const auto first = std::ranges::find_if(merged, [&](const Resource& other) {
-      return other.set == resource.set && other.binding == resource.binding && (!isHeap || other.kind == resource.kind);
-    });
-    if (first == merged.end()) {
-      merged.push_back(resource);
-    } else if (first->kind != resource.kind) {
-      if (!samples(first->kind) || !samples(resource.kind)) {
-        throw Stop(Status::Failed,
-                   fmt::format("'{}' and '{}' are of different kinds, but share binding {}", first->name, resource.name,
-                               toString(Binding{resource.set, resource.binding})));
-      }
-      if (resource.image) *first = resource;
-      first->kind = ResourceKind::CombinedImageSampler;
+bool isForSampling(ResourceKind kind) {
+  return kind == ResourceKind::SampledImage || kind == ResourceKind::Sampler ||
+         kind == ResourceKind::CombinedImageSampler;
+}
+
+/// Several declarations may look at one binding. An image and a sampler there share a combined descriptor, and the
+/// elements of an unbounded array may be of any kinds.
+Resource resourceFor(const Kernel& kernel, Binding binding) {
+  Resource chosen = *declarationOf(kernel.reflection, *kernel.job, binding);
+  for (const Resource& other : kernel.reflection.resources) {
+    if (other.set != chosen.set || other.binding != chosen.binding || other.kind == chosen.kind) continue;
+    if (isForSampling(chosen.kind) && isForSampling(other.kind) && !kernel.job->heapKinds.contains(binding)) {
+      if (!chosen.image) chosen.image = other.image;
+      chosen.kind = ResourceKind::CombinedImageSampler;
+    } else if (chosen.count != 0) {
+      throw Stop(Status::Failed, fmt::format("'{}' and '{}' are of different kinds, but share binding {}", chosen.name,
+                                             other.name, toString(binding)));
     }
   }
-  return merged;
+  return chosen;
+}
+
+/// Each element of each resource. An unbounded array has those that the job gives it.
+std::set<Binding> elementsOf(const Kernel& kernel) {
+  std::set<Binding> elements;
+  for (const Resource& resource : kernel.reflection.resources) {
+    if (resource.count > kMostDescriptors) tooManyDescriptors(resource.name);
+    bool isGiven = false;
+    const auto offer = [&](Binding binding) {
+      if (resource.count != 0 || binding.set != resource.set || binding.binding != resource.binding) return;
+      if (binding.element >= kMostDescriptors) tooManyDescriptors(resource.name);
+      elements.insert(binding);
+      isGiven = true;
+    };
+    for (const auto& buffer : kernel.job->buffers) offer(buffer.first);
+    for (const auto& sampler : kernel.job->samplers) offer(sampler.first);
+    for (uint32_t element = 0; !isGiven && element < std::max(resource.count, 1U); ++element)
+      elements.insert({resource.set, resource.binding, element});
+  }
+  return elements;
+}
+
+std::vector<VkBufferImageCopy> copiesOf(const Descriptor& descriptor) {
+  std::vector<VkBufferImageCopy> copies;
+  for (const auto& [size, offset] : descriptor.layout.levels) {
+    copies.push_back({.bufferOffset = offset,
+                      .imageSubresource = {descriptor.range.aspectMask, countOf(copies), 0, descriptor.layout.layers},
+                      .imageExtent = {size[0], size[1], size[2]}});
+  }
+  return copies;
+}
+
+void fillImage(const Commands& commands, const Descriptor& descriptor) {
+  const Api& api = commands.device.api;
+  const VkImageMemoryBarrier transition{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                        .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                        .image = descriptor.image,
+                                        .subresourceRange = descriptor.range};
+  api.vkCmdPipelineBarrier(commands.handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                           nullptr, 0, nullptr, 1, &transition);
+  const std::vector<VkBufferImageCopy> copies = copiesOf(descriptor);
+  api.vkCmdCopyBufferToImage(commands.handle, descriptor.buffer.buffer, descriptor.image, VK_IMAGE_LAYOUT_GENERAL,
+                             countOf(copies), copies.data());
 }
 
 /// One binding of a set.
@@ -47,7 +87,7 @@ struct Range {
 };
 using Ranges = std::map<uint32_t, Range>;
 
-VkDescriptorSetLayout createLayout(Objects& objects, const Ranges& ranges) {
+VkDescriptorSetLayout createLayout(Objects& objects, const Ranges& ranges, VkShaderStageFlags stages) {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
   std::vector<VkDescriptorBindingFlags> flags;
   std::vector<VkMutableDescriptorTypeListEXT> typeLists;
@@ -58,7 +98,7 @@ VkDescriptorSetLayout createLayout(Objects& objects, const Ranges& ranges) {
     if (isHeap) objects.device.require("mutableDescriptorType");
     if (hasGaps) objects.device.require("descriptorBindingPartiallyBound");
     hasHeap |= isHeap;
-    bindings.push_back({binding, range.type(), range.size, VK_SHADER_STAGE_COMPUTE_BIT});
+    bindings.push_back({binding, range.type(), range.size, stages});
     flags.push_back(hasGaps ? VkDescriptorBindingFlags{VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT} : 0);
     typeLists.push_back({isHeap ? countOf(range.types) : 0, range.types.data()});
   }
@@ -106,26 +146,98 @@ void write(const Device& device, VkDescriptorSet set, const Descriptor& descript
 
 }  // namespace
 
-DescriptorSets::DescriptorSets(Objects& objects, const Kernel& kernel) {
-  std::vector<Ranges> ranges;
-  for (const Resource& resource : distinctResources(kernel)) {
-    const std::vector<Descriptor> elements = createDescriptors(objects, resource, *kernel.job);
-    descriptors.insert(descriptors.end(), elements.begin(), elements.end());
-    ranges.resize(std::max<size_t>(ranges.size(), resource.set + 1));
-    Range& range = ranges[resource.set][resource.binding];
-    range.types.push_back(elements.front().type);
-    range.size = std::max(range.size, elements.back().binding.element + 1);
-    range.filled += countOf(elements);
+DescriptorSets::DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderStageFlags stages)
+    : objects_(objects), kernel_(kernel), stages_(stages) {
+  for (const Binding binding : elementsOf(kernel))
+    descriptors_.push_back(createDescriptor(objects, resourceFor(kernel, binding), *kernel.job, binding));
+  if (!descriptors_.empty()) createSets();
+  writeAddresses();
+  pushConstants_.resize((kernel.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
+
+  const VkPushConstantRange range{stages, 0, countOf(pushConstants_)};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .setLayoutCount = countOf(layouts_),
+                                        .pSetLayouts = layouts_.data(),
+                                        .pushConstantRangeCount = pushConstants_.empty() ? 0U : 1U,
+                                        .pPushConstantRanges = &range};
+  pipelineLayout_ =
+      objects.make(objects.api.vkCreatePipelineLayout, objects.api.vkDestroyPipelineLayout, info, "a pipeline layout");
+}
+
+void DescriptorSets::createSets() {
+  std::vector<Ranges> ranges(descriptors_.back().binding.set + 1);
+  for (const Descriptor& descriptor : descriptors_) {
+    Range& range = ranges[descriptor.binding.set][descriptor.binding.binding];
+    if (std::ranges::count(range.types, descriptor.type) == 0) range.types.push_back(descriptor.type);
+    range.size = descriptor.binding.element + 1;
+    ++range.filled;
   }
-  if (ranges.empty()) return;
-  for (const Ranges& set : ranges) layouts.push_back(createLayout(objects, set));
+  for (const Ranges& set : ranges) layouts_.push_back(createLayout(objects_, set, stages_));
   const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                         .descriptorPool = createPool(objects, ranges),
-                                         .descriptorSetCount = countOf(layouts),
-                                         .pSetLayouts = layouts.data()};
-  sets.resize(layouts.size());
-  check(objects.api.vkAllocateDescriptorSets(objects.device.handle, &info, sets.data()), "allocate descriptor sets");
-  for (const Descriptor& descriptor : descriptors) write(objects.device, sets[descriptor.binding.set], descriptor);
+                                         .descriptorPool = createPool(objects_, ranges),
+                                         .descriptorSetCount = countOf(layouts_),
+                                         .pSetLayouts = layouts_.data()};
+  sets_.resize(layouts_.size());
+  check(objects_.api.vkAllocateDescriptorSets(objects_.device.handle, &info, sets_.data()), "allocate descriptor sets");
+  for (const Descriptor& descriptor : descriptors_) write(objects_.device, sets_[descriptor.binding.set], descriptor);
+}
+
+// A buffer that only addresses lead to is in no set.
+const Descriptor& DescriptorSets::bufferAt(Binding binding) {
+  const auto found = std::ranges::find(descriptors_, binding, &Descriptor::binding);
+  if (found != descriptors_.end()) return *found;
+  const Resource undeclared{.name = "an addressed buffer", .set = binding.set, .binding = binding.binding};
+  return descriptors_.emplace_back(createDescriptor(objects_, undeclared, *kernel_.job, binding));
+}
+
+uint64_t DescriptorSets::addressOf(Binding buffer) {
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = bufferAt(buffer).buffer.buffer};
+  return objects_.api.vkGetBufferDeviceAddress(objects_.device.handle, &info);
+}
+
+void DescriptorSets::writeAddresses() {
+  const Job& job = *kernel_.job;
+  pushConstants_ = initialPushConstants(job, *this);
+  std::set<Binding> holders;
+  for (const Address& address : job.addresses) {
+    if (!address.holder || !holders.insert(*address.holder).second) continue;
+    const Bytes bytes = initialBytes(job, *address.holder, *this);
+    std::ranges::copy(bytes, bufferAt(*address.holder).mapped);
+  }
+}
+
+void DescriptorSets::bind(const Commands& commands, VkPipelineBindPoint point) const {
+  const Api& api = objects_.api;
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.image != VK_NULL_HANDLE) fillImage(commands, descriptor);
+  }
+  commands.barrier();
+  if (!sets_.empty())
+    api.vkCmdBindDescriptorSets(commands.handle, point, pipelineLayout_, 0, countOf(sets_), sets_.data(), 0, nullptr);
+  if (!pushConstants_.empty())
+    api.vkCmdPushConstants(commands.handle, pipelineLayout_, stages_, 0, countOf(pushConstants_),
+                           pushConstants_.data());
+}
+
+void DescriptorSets::readBack(const Commands& commands) const {
+  commands.barrier();
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.type != VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) continue;
+    const std::vector<VkBufferImageCopy> copies = copiesOf(descriptor);
+    objects_.api.vkCmdCopyImageToBuffer(commands.handle, descriptor.image, VK_IMAGE_LAYOUT_GENERAL,
+                                        descriptor.buffer.buffer, countOf(copies), copies.data());
+  }
+  commands.barrier();
+}
+
+Outcome DescriptorSets::outcome() const {
+  Buffers changed;
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.mapped)
+      changed[descriptor.binding].assign(descriptor.mapped, descriptor.mapped + descriptor.buffer.range);
+  }
+  return outcomeOf(kernel_, std::move(changed));
 }
 
 }  // namespace shadeport::run::vulkan

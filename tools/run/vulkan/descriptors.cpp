@@ -3,21 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <set>
-
-#include "run/vulkan/formats.h"
-#include "run/vulkan/stop.h"
 
 namespace shadeport::run::vulkan {
 namespace {
-
-constexpr uint32_t kMostDescriptors = 1U << 20;
-
-[[noreturn]] void tooMany(const Resource& resource) {
-  throw Stop(Status::Unavailable,
-             fmt::format("'{}' has more than the limit of {} elements", resource.name, kMostDescriptors));
-}
 
 VkDescriptorType descriptorType(ResourceKind kind) {
   switch (kind) {
@@ -45,21 +33,6 @@ VkImageType imageType(const ImageInfo& shape) {
   return shape.dimension == "3d" ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
 }
 
-bool fitsShape(const Image& image, const ImageInfo& shape) {
-  const auto [width, height, depth] = image.size;
-  if (std::min({width, height, depth, image.layers, image.levels}) == 0) return false;
-  if (image.levels > static_cast<uint32_t>(std::bit_width(std::max({width, height, depth})))) return false;
-  if ((shape.dimension != "3d" && depth != 1) || (shape.dimension == "1d" && height != 1)) return false;
-  if (shape.dimension == "cube") return width == height && (shape.arrayed ? image.layers % 6 == 0 : image.layers == 6);
-  return shape.arrayed || image.layers == 1;
-}
-
-template <typename Value>
-Value valueOrDefault(const std::map<Binding, Value>& values, Binding binding) {
-  const auto found = values.find(binding);
-  return found == values.end() ? Value{} : found->second;
-}
-
 class DescriptorMaker {
  public:
   DescriptorMaker(Objects& objects, const Resource& resource, const Job& job, Binding binding)
@@ -69,7 +42,6 @@ class DescriptorMaker {
         resource_(resource),
         shape_(resource.image.value_or(ImageInfo{})),
         job_(job),
-        image_(valueOrDefault(job.images, binding)),
         made_{.binding = binding, .type = descriptorType(resource.kind)} {}
 
   Descriptor make() {
@@ -92,29 +64,17 @@ class DescriptorMaker {
   }
 
  private:
-  [[noreturn]] void fail(std::string_view problem) const {
-    const std::string element = resource_.count == 1 ? "" : fmt::format("[{}]", made_.binding.element);
-    throw Stop(Status::Failed, fmt::format("'{}{}' (set {}, binding {}) {}", resource_.name, element, resource_.set,
-                                           resource_.binding, problem));
-  }
-
   const Bytes& bytes() const {
-    const auto found = job_.buffers.find(made_.binding);
-    if (found == job_.buffers.end()) fail("was given no data");
-    if (found->second.empty()) fail("is empty, which Vulkan does not allow");
-    return found->second;
-  }
-
-  const Format& format() const {
-    if (image_.format.empty() && shape_.format.empty()) fail("needs a format, as the shader declares none");
-    const Format& format = findFormat(image_.format.empty() ? shape_.format : image_.format);
-    if (format.holdsIntegers() != (shape_.sampledType.find("int") != std::string::npos)) {
-      fail(fmt::format("holds texels of type {}, so it cannot have the format {}", shape_.sampledType, format.name));
-    }
-    return format;
+    const Bytes& bytes = bytesAt(job_, made_.binding, resource_);
+    if (bytes.empty()) reject(resource_, made_.binding, "is empty, which Vulkan does not allow");
+    return bytes;
   }
 
   void buffer(VkBufferUsageFlags usage) {
+    if (std::ranges::count(job_.addresses, made_.binding, &Address::target) != 0) {
+      device_.require("bufferDeviceAddress");
+      usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    }
     const VkBufferCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = bytes().size(), .usage = usage};
     made_.buffer = {objects_.make(api_.vkCreateBuffer, api_.vkDestroyBuffer, info, "a buffer"), 0, info.size};
@@ -138,25 +98,18 @@ class DescriptorMaker {
   }
 
   void texelBuffer(VkBufferUsageFlags usage, VkFormatFeatureFlags feature) {
-    const Format& texel = format();
-    if (bytes().size() % texel.texelBytes != 0) {
-      fail(fmt::format("has {} bytes, which is not a whole number of {} texels", bytes().size(), texel.name));
-    }
+    const Format& texel = *layOutImage(job_, made_.binding, resource_).format;
+    const auto format = static_cast<VkFormat>(texel.vulkanFormat);
     VkFormatProperties support;
-    api_.vkGetPhysicalDeviceFormatProperties(device_.physical, texel.format, &support);
+    api_.vkGetPhysicalDeviceFormatProperties(device_.physical, format, &support);
     if ((support.bufferFeatures & feature) == 0)
       device_.lacks(fmt::format("texel buffers of the format {}", texel.name));
     buffer(usage);
     const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                       .buffer = made_.buffer.buffer,
-                                      .format = texel.format,
+                                      .format = format,
                                       .range = VK_WHOLE_SIZE};
     made_.texelView = objects_.make(api_.vkCreateBufferView, api_.vkDestroyBufferView, info, "a texel buffer");
-  }
-
-  std::string describeImage() const {
-    return fmt::format("{}x{}x{} texels of {} in {} layer(s) and {} level(s)", image_.size[0], image_.size[1],
-                       image_.size[2], format().name, image_.layers, image_.levels);
   }
 
   void requireSupport(const VkImageCreateInfo& info) const {
@@ -165,45 +118,28 @@ class DescriptorMaker {
                                                                           info.tiling, info.usage, info.flags, &most);
     if (result != VK_SUCCESS || info.extent.width > most.maxExtent.width ||
         info.extent.height > most.maxExtent.height || info.extent.depth > most.maxExtent.depth ||
-        info.arrayLayers > most.maxArrayLayers) {
-      device_.lacks(fmt::format("images like '{}', with {}", resource_.name, describeImage()));
+        info.arrayLayers > most.maxArrayLayers || (most.sampleCounts & info.samples) == 0) {
+      device_.lacks(fmt::format("images like '{}', with {}", resource_.name, describe(made_.layout)));
     }
-  }
-
-  void placeLevels() {
-    VkDeviceSize offset = 0;
-    for (uint32_t level = 0; level < image_.levels; ++level) {
-      const auto side = [&](size_t axis) { return std::max(image_.size[axis] >> level, 1U); };
-      made_.levels.push_back({.bufferOffset = offset,
-                              .imageSubresource = {made_.range.aspectMask, level, 0, image_.layers},
-                              .imageExtent = {side(0), side(1), side(2)}});
-      offset += VkDeviceSize{format().texelBytes} * side(0) * side(1) * side(2) * image_.layers;
-    }
-    if (offset != bytes().size())
-      fail(fmt::format("has {} bytes, but {} take {}", bytes().size(), describeImage(), offset));
   }
 
   void image(VkImageUsageFlags usage) {
-    if (shape_.multisampled) throw Stop(Status::Unavailable, "a multisampled image cannot be filled from bytes");
-    if (!job_.images.contains(made_.binding)) fail("is an image, and was given no size");
-    if (!fitsShape(image_, shape_)) {
-      fail(fmt::format("is a {} image{}, so it cannot have {}", shape_.dimension, shape_.arrayed ? " array" : "",
-                       describeImage()));
-    }
+    const ImageLayout& layout = made_.layout = layOutImage(job_, made_.binding, resource_);
+    if (shape_.multisampled) device_.lacks("a way to fill a multisampled image");
+    const auto [width, height, depth] = layout.levels[0].size;
     const VkImageCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = shape_.dimension == "cube" ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
         .imageType = imageType(shape_),
-        .format = format().format,
-        .extent = {image_.size[0], image_.size[1], image_.size[2]},
-        .mipLevels = image_.levels,
-        .arrayLayers = image_.layers,
-        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .format = static_cast<VkFormat>(layout.format->vulkanFormat),
+        .extent = {width, height, depth},
+        .mipLevels = countOf(layout.levels),
+        .arrayLayers = layout.layers,
+        .samples = static_cast<VkSampleCountFlagBits>(layout.samples),
         .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     requireSupport(info);
-    const VkImageAspectFlags aspect = format().isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
-    made_.range = {aspect, 0, image_.levels, 0, image_.layers};
-    placeLevels();
+    const VkImageAspectFlags aspect = layout.format->isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    made_.range = {aspect, 0, countOf(layout.levels), 0, layout.layers};
     buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
 
     made_.image = objects_.make(api_.vkCreateImage, api_.vkDestroyImage, info, "an image");
@@ -222,7 +158,7 @@ class DescriptorMaker {
 
   // The runner's enumerations are in Vulkan's order.
   void sampler() {
-    const Sampler sampler = valueOrDefault(job_.samplers, made_.binding);
+    const Sampler sampler = samplerAt(job_, made_.binding);
     const auto address = static_cast<VkSamplerAddressMode>(sampler.address);
     const VkSamplerCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
@@ -246,36 +182,13 @@ class DescriptorMaker {
   const Resource& resource_;
   const ImageInfo shape_;
   const Job& job_;
-  const Image image_;
   Descriptor made_;
 };
 
-/// An unbounded array has the elements that the job gives it.
-std::set<Binding> elementsOf(const Resource& resource, const Job& job) {
-  std::set<Binding> elements;
-  const auto offer = [&](Binding binding) {
-    const bool isOtherKind = job.heapKinds.contains(binding) && job.heapKinds.at(binding) != resource.kind;
-    if (binding.set == resource.set && binding.binding == resource.binding && !isOtherKind) elements.insert(binding);
-  };
-  if (resource.count == 0) {
-    for (const auto& buffer : job.buffers) offer(buffer.first);
-    for (const auto& sampler : job.samplers) offer(sampler.first);
-  }
-  const uint32_t required = elements.empty() ? std::max(resource.count, 1U) : 0;
-  for (uint32_t element = 0; element < required; ++element) elements.insert({resource.set, resource.binding, element});
-  return elements;
-}
-
 }  // namespace
 
-std::vector<Descriptor> createDescriptors(Objects& objects, const Resource& resource, const Job& job) {
-  if (resource.count > kMostDescriptors) tooMany(resource);
-  std::vector<Descriptor> descriptors;
-  for (const Binding binding : elementsOf(resource, job)) {
-    if (binding.element >= kMostDescriptors) tooMany(resource);
-    descriptors.push_back(DescriptorMaker(objects, resource, job, binding).make());
-  }
-  return descriptors;
+Descriptor createDescriptor(Objects& objects, const Resource& resource, const Job& job, Binding binding) {
+  return DescriptorMaker(objects, resource, job, binding).make();
 }
 
 }  // namespace shadeport::run::vulkan

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "run/runner.h"
+#include "run/images.h"
 #include "run/vulkan/device.h"
 
 namespace shadeport::run::vulkan {
@@ -13,15 +13,15 @@ struct Descriptor {
   Binding binding;
   VkDescriptorType type{};
   VkDescriptorBufferInfo buffer{};  ///< An image's bytes pass through it too.
-  const uint8_t* mapped = nullptr;  ///< The buffer's memory; null for a sampler.
+  uint8_t* mapped = nullptr;        ///< The buffer's memory; null for a sampler.
   VkBufferView texelView = VK_NULL_HANDLE;
   VkDescriptorImageInfo view{};
   VkImage image = VK_NULL_HANDLE;
   VkImageSubresourceRange range{};
-  std::vector<VkBufferImageCopy> levels;
+  ImageLayout layout;
 };
 
-/// A descriptor for each element of the resource. Stops the job if it does not describe them all.
-std::vector<Descriptor> createDescriptors(Objects& objects, const Resource& resource, const Job& job);
+/// Stops the job if it does not describe this element of the resource.
+Descriptor createDescriptor(Objects& objects, const Resource& resource, const Job& job, Binding binding);
 
 }  // namespace shadeport::run::vulkan

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "run/vulkan/stop.h"
+#include "run/stop.h"
 
 namespace shadeport::run::vulkan {
 namespace {
@@ -23,11 +23,15 @@ VkPhysicalDevice choosePhysicalDevice(const Api& api) {
   return first;
 }
 
+/// One that can also draw, if there is one.
 uint32_t computeQueueFamily(const Device& device) {
   const auto families =
       enumerate<VkQueueFamilyProperties>(device.api.vkGetPhysicalDeviceQueueFamilyProperties, device.physical);
-  for (uint32_t index = 0; index < families.size(); ++index) {
-    if ((families[index].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return index;
+  for (const VkQueueFlags wanted :
+       std::initializer_list<VkQueueFlags>{VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT, VK_QUEUE_COMPUTE_BIT}) {
+    for (uint32_t index = 0; index < families.size(); ++index) {
+      if ((families[index].queueFlags & wanted) == wanted) return index;
+    }
   }
   device.lacks("a compute queue");
 }
@@ -90,8 +94,12 @@ VkDeviceMemory Objects::allocate(const VkMemoryRequirements& requirements, VkMem
   for (uint32_t index = 0; index < memory.memoryTypeCount; ++index) {
     const bool allowed = (requirements.memoryTypeBits >> index & 1U) != 0;
     if (!allowed || (memory.memoryTypes[index].propertyFlags & flags) != flags) continue;
-    const VkMemoryAllocateInfo info{
-        .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = requirements.size, .memoryTypeIndex = index};
+    const VkMemoryAllocateFlagsInfo addressed{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                    .pNext = device.features.has("bufferDeviceAddress") ? &addressed : nullptr,
+                                    .allocationSize = requirements.size,
+                                    .memoryTypeIndex = index};
     return make(api.vkAllocateMemory, api.vkFreeMemory, info, "a block of memory");
   }
   device.lacks("a suitable type of memory");

@@ -41,6 +41,7 @@ constexpr Extension kExtensions[] = {
     {"SPV_KHR_shader_ballot", "VK_EXT_shader_subgroup_ballot", 0},
     {"SPV_KHR_subgroup_vote", "VK_EXT_shader_subgroup_vote", 0},
     {"", "VK_EXT_mutable_descriptor_type", TYPE(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT)},
+    {"", "VK_EXT_transform_feedback", TYPE(TRANSFORM_FEEDBACK_FEATURES_EXT)},
     // Makes a read out of bounds give zero, as it does on Direct3D.
     {"", "VK_EXT_robustness2", TYPE(ROBUSTNESS_2_FEATURES_EXT)},
 };
@@ -62,6 +63,10 @@ struct Feature {
 
 constexpr Feature kFeatures[] = {
     V10(Float64, shaderFloat64),
+    V10(Tessellation, tessellationShader),
+    V10(Geometry, geometryShader),
+    V10(ClipDistance, shaderClipDistance),
+    V10(CullDistance, shaderCullDistance),
     V10(Int64, shaderInt64),
     V10(Int16, shaderInt16),
     V10(ImageGatherExtended, shaderImageGatherExtended),
@@ -95,9 +100,12 @@ constexpr Feature kFeatures[] = {
     V12(VulkanMemoryModelDeviceScope, vulkanMemoryModelDeviceScope),
     V13(DotProduct, shaderIntegerDotProduct),
     // No capability shows these; they are asked for by name.
+    V10(Max, vertexPipelineStoresAndAtomics),
     V12(Max, descriptorBindingPartiallyBound),
     FEATURE(Max, TYPE(MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT), VkPhysicalDeviceMutableDescriptorTypeFeaturesEXT,
             mutableDescriptorType),
+    FEATURE(TransformFeedback, TYPE(TRANSFORM_FEEDBACK_FEATURES_EXT), VkPhysicalDeviceTransformFeedbackFeaturesEXT,
+            transformFeedback),
     V12(Max, scalarBlockLayout),
     V12(Max, uniformBufferStandardLayout),
     {spv::Capability::ComputeDerivativeGroupQuadsNV, "computeDerivativeGroupQuads",

@@ -12,7 +12,7 @@
 
 namespace shadeport::run::vulkan {
 
-/// Every feature and extension of a device that a compute shader can use.
+/// Every feature and extension of a device that a shader can use.
 class Features {
  public:
   Features(const Api& api, VkPhysicalDevice device);

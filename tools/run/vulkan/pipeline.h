@@ -1,11 +1,13 @@
 #pragma once
 
 #include "run/kernel.h"
-#include "run/vulkan/device.h"
+#include "run/vulkan/shader_stage.h"
 
 namespace shadeport::run::vulkan {
 
-/// Runs one kernel of SPIR-V in this process, and gives the job's buffers after it. Throws Stop.
-Buffers runPipeline(const Device& device, const Kernel& kernel);
+VkPipeline createComputePipeline(Objects& objects, const ShaderStage& stage, VkPipelineLayout layout);
+
+/// Runs one kernel of SPIR-V in this process. Throws Stop.
+Outcome runPipeline(const Device& device, const Kernel& kernel);
 
 }  // namespace shadeport::run::vulkan

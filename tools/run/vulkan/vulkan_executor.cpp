@@ -3,7 +3,6 @@
 #include "run/process.h"
 #include "run/vulkan/executors.h"
 #include "run/vulkan/pipeline.h"
-#include "run/vulkan/stop.h"
 
 namespace shadeport::run {
 namespace {
@@ -12,12 +11,8 @@ namespace {
 std::vector<Outcome> runAtWidth(std::optional<uint32_t> wave, const std::vector<const Kernel*>& kernels) {
   std::optional<vulkan::Device> device;
   return runIsolated(kernels.size(), [&](size_t index) -> Outcome {
-    try {
-      if (!device) device.emplace(wave);
-      return {Status::Ran, "", vulkan::runPipeline(*device, *kernels[index])};
-    } catch (const vulkan::Stop& stop) {
-      return {stop.status, stop.what()};
-    }
+    if (!device) device.emplace(wave);
+    return vulkan::runPipeline(*device, *kernels[index]);
   });
 }
 

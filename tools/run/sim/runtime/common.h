@@ -15,12 +15,15 @@ SHADEPORT_CHECK(add_overflow_abort, "signed overflow in an addition")
 SHADEPORT_CHECK(sub_overflow_abort, "signed overflow in a subtraction")
 SHADEPORT_CHECK(mul_overflow_abort, "signed overflow in a multiplication")
 SHADEPORT_CHECK(negate_overflow_abort, "signed overflow in a negation")
-SHADEPORT_CHECK(divrem_overflow_abort, "integer division by zero, or signed overflow in a division")
-SHADEPORT_CHECK(shift_out_of_bounds_abort, "a shift by a negative amount, or by the type's width or more")
-SHADEPORT_CHECK(out_of_bounds_abort, "an array index is out of range")
+SHADEPORT_CHECK(divrem_overflow_abort, "signed overflow in a division")
 SHADEPORT_CHECK(type_mismatch_v1_abort, "a misaligned access")
 SHADEPORT_CHECK(missing_return, "a function ended without returning a value")
 SHADEPORT_CHECK(builtin_unreachable, "code that is marked unreachable was reached")
+#define SHADEPORT_UNDEFINED(handler, problem) \
+  extern "C" void __ubsan_handle_##handler(const void* data) { shadeport_check_undefined(data, problem); }
+SHADEPORT_UNDEFINED(divrem_overflow, "integer division by zero")
+SHADEPORT_UNDEFINED(shift_out_of_bounds, "a shift by a negative amount, or by the type's width or more")
+SHADEPORT_UNDEFINED(out_of_bounds, "an array index is out of range")
 
 namespace __sim {
 

@@ -39,6 +39,12 @@ unsigned shadeport_random();
 [[noreturn]] void shadeport_fail(const ShadeportCall* call, ShadeportText problem);
 /// The same for one of the compiler's own checks, whose data starts with a file name and a line.
 [[noreturn]] void shadeport_check_failed(const void* data, ShadeportText problem);
+// These two are for what merely gives an undefined value on a GPU. In a lenient run they return.
+void shadeport_undefined(const ShadeportCall* call, ShadeportText problem);
+void shadeport_check_undefined(const void* data, ShadeportText problem);
+
+/// C's printf, with each argument in a word: an integer extended to 64 bits, or the bits of a double.
+void shadeport_print(ShadeportText format, const unsigned long* arguments, unsigned count);
 
 /// Lets other threads run.
 void shadeport_yield();

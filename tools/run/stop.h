@@ -5,7 +5,7 @@
 
 #include "run/runner.h"
 
-namespace shadeport::run::vulkan {
+namespace shadeport::run {
 
 /// Ends one job with an outcome other than Ran.
 struct Stop : std::runtime_error {
@@ -14,4 +14,4 @@ struct Stop : std::runtime_error {
   Status status;
 };
 
-}  // namespace shadeport::run::vulkan
+}  // namespace shadeport::run

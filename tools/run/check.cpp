@@ -1,0 +1,63 @@
+#include "run/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "run/cuda/nvrtc.h"
+#include "run/process.h"
+#include "run/sim/simulators.h"
+
+namespace shadeport::run {
+namespace {
+
+Outcome checkHlsl(const Output& output) {
+  const auto dxc = findProgram("dxc");
+  if (!dxc) return {Status::Unavailable, "dxc is not on the PATH"};
+  const Reflection& reflection = output.reflections.at(0);
+  constexpr std::array kStages = {"cs", "hs", "ds"};
+  const TargetVersion model = std::max(reflection.requiredVersion.value_or(TargetVersion{}), TargetVersion{6, 0});
+  const std::string profile =
+      fmt::format("{}_{}_{}", kStages.at(static_cast<size_t>(reflection.stage)), model.release, model.revision);
+  const TemporaryFolder folder;
+  std::vector<std::string> arguments = {
+      *dxc, "-HV", "2021", "-T", profile, "-E", reflection.function, "-Fo", folder.path() / "translated.dxil"};
+  arguments.push_back(folder.write("translated.hlsl", output.code));
+  if (uses16BitTypes(output.code)) arguments.emplace_back("-enable-16bit-types");
+  if (!reflection.allowsFastMath) arguments.emplace_back("-Gis");
+  ProgramResult result = runProgram(arguments);
+  return {result.ok() ? Status::Ran : Status::Failed, std::move(result.output)};
+}
+
+Outcome checkCuda(const Output& output) {
+  const TargetVersion version =
+      std::max(output.reflections.at(0).requiredVersion.value_or(TargetVersion{}), TargetVersion{7, 5});
+  NvrtcResult result = compileWithNvrtc(output.code, static_cast<int>(10 * version.release + version.revision));
+  return {result.status, std::move(result.log)};
+}
+
+}  // namespace
+
+bool uses16BitTypes(std::string_view hlsl) { return hlsl.find("16_t") != std::string_view::npos; }
+
+std::vector<Outcome> checkOutputs(std::span<const Output> outputs) {
+  std::vector<Outcome> outcomes(outputs.size(), {Status::Failed, "SPIR-V is no text for a compiler"});
+  forEachInParallel(outputs.size(), [&](size_t index) {
+    if (outputs[index].target == Target::Hlsl) outcomes[index] = checkHlsl(outputs[index]);
+    if (outputs[index].target == Target::Cuda) outcomes[index] = checkCuda(outputs[index]);
+  });
+
+  const Job none;
+  std::vector<Kernel> metal;
+  for (const Output& output : outputs) {
+    if (output.target == Target::Msl) metal.push_back({output.code, output.reflections.at(0), &none});
+  }
+  if (metal.empty()) return outcomes;
+  std::vector<Outcome> checked = checkMetal(metal);
+  for (size_t index = 0, next = 0; index < outputs.size(); ++index) {
+    if (outputs[index].target == Target::Msl) outcomes[index] = std::move(checked[next++]);
+  }
+  return outcomes;
+}
+
+}  // namespace shadeport::run
