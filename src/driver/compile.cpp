@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "backend/backend.h"
+#include "driver/check_portability.h"
 #include "driver/load.h"
+#include "driver/move_bindings.h"
 #include "driver/reflect.h"
 #include "shadeport/shadeport.h"
 #include "spirv/edit.h"
@@ -67,6 +69,24 @@ class Translator {
     }
   }
 
+  void checkPortability(Diagnostics& diagnostics) const {
+    for (const Entry& entry : entries_) {
+      if (entry.reflection.stage != Stage::Compute) continue;
+      std::unique_ptr<ir::Module> module;
+      try {
+        module = spirv::read(plain_, entry.declaration, entry.interface);
+      } catch (const CompileError& refusal) {
+        // It is an error only for a text target, which reports it itself.
+        if (!std::ranges::all_of(options_.targets, isSpirv)) continue;
+        diagnostics.warning(refusal.location(), refusal.what(), "target-limit");
+        continue;
+      }
+      passes::PassRunner undumped(options_);
+      Reflection reflection = entry.reflection;
+      driver::checkPortability({*module, options_, undumped, reflection, files_}, diagnostics);
+    }
+  }
+
  private:
   struct Entry {
     spirv::EntryPointDeclaration declaration;
@@ -83,13 +103,15 @@ class Translator {
       words = spirv::renameFiles(
           words, [](const std::string& path) { return std::filesystem::path(path).filename().string(); });
     }
-    Output output{target, target == Target::Spirv ? spirv::toBytes(words) : spirv::disassemble(words)};
+    Output output{target};
     const bool needsScalarLayout = spirv::needsScalarBlockLayout(words);
     for (const Entry& entry : entries_) {
       Reflection& reflection = output.reflections.emplace_back(entry.reflection);
       reflection.target = target;
       if (needsScalarLayout) reflection.requiredFeatures.emplace_back("scalarBlockLayout");
     }
+    driver::moveBindings(words, output.reflections, options_);
+    output.code = target == Target::Spirv ? spirv::toBytes(words) : spirv::disassemble(words);
     return output;
   }
 
@@ -155,6 +177,7 @@ Result compile(const Source& source, const Options& options) {
     const auto loaded = driver::load(source, options, files, diagnostics);
     if (!loaded) return;
     Translator translator(*loaded, options, files, diagnostics, passes);
+    if (options.checkPortability) translator.checkPortability(diagnostics);
     for (const Target target : options.targets) {
       reporting(diagnostics, [&] { translator.translate(target, result.outputs); });
     }
