@@ -1,6 +1,7 @@
 #include "spirv/writer.h"
 
 #include "passes/dead_code.h"
+#include "passes/floats_as_bits.h"
 #include "passes/wave/waves.h"
 #include "spirv/writer/descriptor_arrays.h"
 #include "spirv/writer/emitter.h"
@@ -26,7 +27,8 @@ void legalise(ir::Module& module, uint32_t version) {
   passes::removeDeadCode(module);  // A resource that nothing uses need not be traced.
   resolveResources(module);
   passes::removeDeadCode(module);
-  flattenDescriptorArrays(module);                         // Needs every access to lead straight to its global.
+  flattenDescriptorArrays(module);  // Needs every access to lead straight to its global.
+  passes::storeFloatsAsBits(module, [](const ir::Inst* inst) { return inst->is(ir::Op::AtomicCompareExchange); });
   passes::lowerWaves(module, passes::WaveTarget::Vulkan);  // Few drivers have matches and partitions.
   polyfillOperations(module, version);
   passes::removeDeadCode(module);
@@ -49,8 +51,6 @@ std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, Vulkan
   legalise(module, binary.version());
 
   binary.require(spv::Capability::Shader);
-  append(binary[Section::MemoryModel], spv::Op::OpMemoryModel,
-         {word(spv::AddressingModel::Logical), word(spv::MemoryModel::GLSL450)});
   // Every module that is written here comes from HLSL, where a patch's length is its true size.
   constexpr uint32_t kShaderModel = 660;
   append(binary[Section::Strings], spv::Op::OpSource, {word(spv::SourceLanguage::HLSL), kShaderModel});
@@ -61,6 +61,10 @@ std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, Vulkan
   for (const ir::EntryPoint& entry : module.entryPoints) {
     declareEntryPoint(module, entry, emitter.idOf(entry.function), binary, declarations);
   }
+  const bool hasAddresses = binary.has(spv::Capability::PhysicalStorageBufferAddresses);
+  append(binary[Section::MemoryModel], spv::Op::OpMemoryModel,
+         {word(hasAddresses ? spv::AddressingModel::PhysicalStorageBuffer64 : spv::AddressingModel::Logical),
+          word(spv::MemoryModel::GLSL450)});
   return binary.finish();
 }
 

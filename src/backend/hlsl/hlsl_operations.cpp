@@ -78,6 +78,15 @@ std::string reinterpreter(const Type* type) {
   return fmt::format("as{}{}", kind, type->scalar()->bits == 16 ? "16" : "");
 }
 
+Expr stringLiteral(std::string_view text) {
+  std::string spelt = "\"";
+  for (const char c : text) {
+    const size_t escape = std::string_view("\"\\\a\b\f\n\r\t\v").find(c);
+    spelt += escape == std::string_view::npos ? std::string{c} : std::string{'\\', "\"\\abfnrtv"[escape]};
+  }
+  return {spelt + "\""};
+}
+
 bool clampsToUnit(const Inst* clamp, Module& module) {
   return clamp->type->holdsFloats() && isZeroConstant(clamp->operands[1]) &&
          clamp->operands[2] == floatConstant(module, clamp->type, 1);
@@ -191,6 +200,11 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
   if (inst->is(Op::Bitcast)) return bitcast(inst, speller);
   if (inst->is(Op::Clamp) && clampsToUnit(inst, job_.module))
     return spellCall("saturate", std::array{speller.value(in[0])});
+  if (inst->is(Op::Print)) {
+    std::vector<Expr> arguments = speller.values(in);
+    arguments.insert(arguments.begin(), stringLiteral(job_.module.printFormats.at(inst->literals[0])));
+    return spellCall("printf", arguments);
+  }
   if (inst->is(Op::ReadClock)) {
     return Expr{
         fmt::format("vk::ReadClock(vk::{}Scope)", inst->literalAs<Scope>(0) == Scope::Wave ? "Subgroup" : "Device")};

@@ -192,7 +192,7 @@ void refuseForHlsl(const Job& job) {
     refuse(job, inst->location, construct, "Direct3D has none; for Vulkan, pass --vulkan-attributes");
   };
   forEachInst(job.module, [&](const Inst* inst) {
-    if (inst->is(Op::Print)) refuse(job, inst->location, "debug printf");
+    if (inst->is(Op::Print)) needsVulkan(inst, "debug printf");
     if (inst->is(Op::ReadClock)) needsVulkan(inst, "a shader clock");
     if (inst->is(Op::PointerAt)) needsVulkan(inst, "a buffer address");
     if (inst->is(Op::PointerAt) && inst->global->coherent) {

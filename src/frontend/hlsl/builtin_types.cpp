@@ -98,10 +98,8 @@ constexpr UnsupportedFeature kUnsupported[] = {
      "ThreadNodeInputRecord RWThreadNodeInputRecord EmptyNodeInput NodeOutput NodeOutputArray EmptyNodeOutput "
      "EmptyNodeOutputArray ThreadNodeOutputRecords GroupNodeOutputRecords",
      "", ""},
-    {"Vulkan's clocks", "",
-     "ReadClock CrossDeviceScope DeviceScope WorkgroupScope SubgroupScope InvocationScope QueueFamilyScope", ""},
     {"inline SPIR-V", "SpirvType SpirvOpaqueType", "ext_execution_mode ext_execution_mode_id", ""},
-    {"buffer addresses", "BufferPointer", "RawBufferLoad RawBufferStore", ""},
+    {"typed buffer pointers; vk::RawBufferLoad and vk::RawBufferStore take addresses", "BufferPointer", "", ""},
     {"Direct3D 9 sampling", "sampler1D sampler2D sampler3D samplerCUBE", "", "tex1D tex2D tex3D texCUBE"},
     {"Direct3D's tessellation factor rounding", "", "",
      "Process2DQuadTessFactors ProcessIsolineTessFactors ProcessQuadTessFactors ProcessTriTessFactors"},

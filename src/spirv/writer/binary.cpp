@@ -65,12 +65,13 @@ Id Binary::string(const std::string& text) {
   return known;
 }
 
-Id Binary::glslInstructions() {
-  if (glslInstructions_ == 0) {
-    glslInstructions_ = newId();
-    append((*this)[Section::Imports], spv::Op::OpExtInstImport, Words{glslInstructions_} + literal("GLSL.std.450"));
+Id Binary::import(const std::string& instructionSet) {
+  Id& known = imports_[instructionSet];
+  if (known == 0) {
+    known = newId();
+    append((*this)[Section::Imports], spv::Op::OpExtInstImport, Words{known} + literal(instructionSet));
   }
-  return glslInstructions_;
+  return known;
 }
 
 Words Binary::finish() const {

@@ -67,19 +67,19 @@ class Binary {
   /// A new type, constant or variable.
   Id declare(spv::Op op, const Words& operands, Id type = 0);
   Id string(const std::string& text);
-  Id glslInstructions();
+  Id import(const std::string& instructionSet);
 
   Words finish() const;
 
  private:
   uint32_t version_;
   Id bound_ = 1;
-  Id glslInstructions_ = 0;
   std::set<spv::Capability> capabilities_;
   std::set<std::string> extensions_;
   std::array<Words, static_cast<size_t>(Section::Functions) + 1> sections_;
   std::map<Words, Id> interned_;
   std::map<std::string, Id> strings_;
+  std::map<std::string, Id> imports_;
 };
 
 }  // namespace shadeport::spirv::writer

@@ -9,7 +9,8 @@
 namespace shadeport::spirv::writer {
 
 inline bool isBufferSpace(ir::Space space) {
-  return space == ir::Space::Storage || space == ir::Space::Uniform || space == ir::Space::PushConstant;
+  return space == ir::Space::Storage || space == ir::Space::Uniform || space == ir::Space::PushConstant ||
+         space == ir::Space::Device;
 }
 
 /// What is inside all the arrays of a type.
@@ -37,6 +38,7 @@ class Declarations {
   Id scope(spv::Scope which) { return u32(word(which)); }
   /// The Input variable behind Op::Builtin.
   Id builtin(ir::Builtin which);
+  void requireNarrowStorage(ir::Space space, const ir::Type* pointee);
 
  private:
   Id number(const ir::Type* type);
@@ -52,7 +54,6 @@ class Declarations {
   Id globalPointee(const ir::Inst* inst);
   void decorateResource(Id id, const ir::Inst* inst);
   void decorateBuiltin(Id id, ir::Builtin which);
-  void requireNarrowStorage(ir::Space space, const ir::Type* pointee);
 
   ir::Module& module_;
   Binary& binary_;

@@ -84,11 +84,27 @@ Id Emitter::emitOperation(const Inst* inst) {
     emitBarrier();
     return 0;
   }
+  if (op == Op::Print || op == Op::ReadClock) return emitDebugging();
   if (op >= Op::Var && op <= Op::Builtin) return emitMemory();
   if (isAtomic(op)) return emitAtomic();
   if (isImageOp(op)) return emitImage();
   if (op >= Op::WaveElect) return emitWave();
   return op <= Op::Select ? emitComposite() : emitArithmetic();
+}
+
+Id Emitter::emitDebugging() {
+  if (inst_->is(Op::ReadClock)) {
+    binary_.require(spv::Capability::ShaderClockKHR);
+    binary_.requireExtension("SPV_KHR_shader_clock");
+    const bool isDevice = inst_->literalAs<Scope>(0) == Scope::Device;
+    return value(spv::Op::OpReadClockKHR, inst_->type,
+                 {declarations_.scope(isDevice ? spv::Scope::Device : spv::Scope::Subgroup)});
+  }
+  constexpr uint32_t kDebugPrintf = 1;
+  binary_.requireExtension("SPV_KHR_non_semantic_info", kSpirv16);
+  const Id format = binary_.string(module_.printFormats.at(inst_->literals[0]));
+  return value(spv::Op::OpExtInst, inst_->type,
+               Words{binary_.import("NonSemantic.DebugPrintf"), kDebugPrintf, format} + operands());
 }
 
 void Emitter::markLine() {
@@ -110,7 +126,7 @@ Id Emitter::value(spv::Op op, Id type, const Words& operands) {
 }
 
 Id Emitter::glsl(GLSLstd450 function, const Type* type, const Words& operands) {
-  return value(spv::Op::OpExtInst, type, Words{binary_.glslInstructions(), function} + operands);
+  return value(spv::Op::OpExtInst, type, Words{binary_.import("GLSL.std.450"), function} + operands);
 }
 
 }  // namespace shadeport::spirv::writer

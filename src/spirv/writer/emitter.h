@@ -46,6 +46,7 @@ class Emitter {
   void emitBody(const ir::Body& body);
   void emitInst(ir::Inst* inst);
   Id emitOperation(const ir::Inst* inst);
+  Id emitDebugging();
   void markLine();
   Id idOf(const ir::Inst* value);
   Id operand(size_t index) { return idOf(inst_->operands[index]); }
@@ -79,6 +80,7 @@ class Emitter {
   Id emitVar();
   Id accessChain(ir::Inst* base, const ir::Operands& indices);
   Id emitAccess();
+  Id emitPointerAt();
   Id emitArrayLength();
   Id relayout(Id id, const ir::Type* type, const ir::Layout* from, const ir::Layout* to, Id toType);
   Id emitLoad();

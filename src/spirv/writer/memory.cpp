@@ -38,6 +38,12 @@ Id typeAt(Declarations& declarations, const Inst* root, const Place& place) {
   return place.isBlock ? declarations.block(root) : declarations.type(place.type, place.layout);
 }
 
+/// An access through an address must state its alignment. The front end reaches only the start of what it points at.
+Words memoryOperands(const Inst* pointer) {
+  const Inst* root = rootOf(pointer);
+  return root->is(Op::PointerAt) ? Words{word(spv::MemoryAccessMask::Aligned), root->literals[0]} : Words{};
+}
+
 spv::Capability nonUniformCapability(const Inst* global) {
   if (global->type->space == Space::Storage) return spv::Capability::StorageBufferArrayNonUniformIndexing;
   if (global->type->space == Space::Uniform) return spv::Capability::UniformBufferArrayNonUniformIndexing;
@@ -95,6 +101,14 @@ Id Emitter::emitAccess() {
   return id;
 }
 
+Id Emitter::emitPointerAt() {
+  binary_.require(spv::Capability::PhysicalStorageBufferAddresses);
+  binary_.requireExtension("SPV_KHR_physical_storage_buffer", kSpirv15);
+  declarations_.requireNarrowStorage(Space::Storage, inst_->pointee());
+  return value(spv::Op::OpConvertUToPtr, declarations_.pointer(Space::Device, declarations_.block(inst_)),
+               {operand(0)});
+}
+
 Id Emitter::emitArrayLength() {
   Inst* array = inst_->operands[0];
   Operands path = pathOf(array);
@@ -130,7 +144,8 @@ Id Emitter::relayout(Id id, const Type* type, const Layout* from, const Layout* 
 Id Emitter::emitLoad() {
   Inst* pointer = inst_->operands[0];
   const Place place = placeOf(rootOf(pointer), pathOf(pointer));
-  const Id loaded = value(spv::Op::OpLoad, typeAt(declarations_, rootOf(pointer), place), {operand(0)});
+  const Id loaded = value(spv::Op::OpLoad, typeAt(declarations_, rootOf(pointer), place),
+                          Words{operand(0)} + memoryOperands(pointer));
   if (inst_->type->isHandle()) markNonUniform(loaded, pointer);
   if (place.layout == nullptr) return loaded;
   return relayout(loaded, place.type, place.layout, nullptr, declarations_.type(place.type));
@@ -142,7 +157,7 @@ void Emitter::emitStore() {
   Id stored = operand(1);
   if (place.layout != nullptr)
     stored = relayout(stored, place.type, nullptr, place.layout, typeAt(declarations_, rootOf(pointer), place));
-  statement(spv::Op::OpStore, {operand(0), stored});
+  statement(spv::Op::OpStore, Words{operand(0), stored} + memoryOperands(pointer));
 }
 
 Id Emitter::emitMemory() {
@@ -151,6 +166,7 @@ Id Emitter::emitMemory() {
     case Op::Access: return emitAccess();
     case Op::Load: return emitLoad();
     case Op::Store: emitStore(); return 0;
+    case Op::PointerAt: return emitPointerAt();
     case Op::ArrayLength: return emitArrayLength();
     case Op::Builtin: return value(spv::Op::OpLoad, inst_->type, {declarations_.builtin(inst_->literalAs<Builtin>(0))});
     default: throw InternalError("SPIR-V cannot hold " + std::string(info(inst_->op).name));

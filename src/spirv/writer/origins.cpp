@@ -44,7 +44,8 @@ bool isDerived(const Inst* value) {
 }
 
 bool isStored(const Inst* value) {
-  const bool declared = value->is(Op::Global) || value->is(Op::Var) || value->is(Op::Parameter);
+  const bool declared =
+      value->is(Op::Global) || value->is(Op::Var) || value->is(Op::Parameter) || value->is(Op::PointerAt);
   return isResource(value->type) && !declared && !isDerived(value);
 }
 

@@ -42,8 +42,9 @@ spv::StorageClass storageClass(Space space) {
     case Space::PushConstant: return spv::StorageClass::PushConstant;
     case Space::Handle: return spv::StorageClass::UniformConstant;
     case Space::Texel: return spv::StorageClass::Image;
+    case Space::Device: return spv::StorageClass::PhysicalStorageBuffer;
     case Space::Input: return spv::StorageClass::Input;
-    default: break;
+    case Space::Output: break;
   }
   return spv::StorageClass::Output;
 }

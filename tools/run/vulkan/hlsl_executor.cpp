@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "run/process.h"
 #include "run/vulkan/executors.h"
 
@@ -6,17 +10,20 @@ namespace {
 
 constexpr const char* kRejected = "the translated HLSL does not compile:\n";
 
-bool uses16BitTypes(const Kernel& kernel) { return kernel.code.find("16_t") != std::string::npos; }
+bool uses16BitTypes(const Kernel& kernel) {
+  return std::ranges::count(kernel.reflection.requiredFeatures, "-enable-16bit-types") > 0;
+}
 
 /// The kernel's own job, with the translated text as its source and the group count as one more buffer.
 Job jobForText(const Kernel& kernel) {
   Job job = *kernel.job;
   job.editCode = nullptr;
+  job.specOverrides.clear();  // The text has their macros by now.
   job.wave = waveOf(kernel, kLavapipeWave);
   job.source = {"translated.hlsl", kernel.code};
   job.options = {.stage = Stage::Compute,
                  .entries = {kernel.reflection.function},
-                 .hlsl = {.native16BitTypes = uses16BitTypes(kernel)},
+                 .hlsl = {.native16BitTypes = uses16BitTypes(kernel), .debugPrintf = true},
                  .validateIr = job.options.validateIr};
   for (const Parameter& parameter : kernel.reflection.parameters) {
     if (parameter.kind == ParameterKind::GroupCount)
@@ -29,6 +36,7 @@ Job jobForText(const Kernel& kernel) {
 std::optional<std::string> compileWithDxc(const std::filesystem::path& dxc, const Kernel& kernel, Job& job) {
   const TemporaryFolder folder;
   const std::filesystem::path binary = folder.path() / "translated.spv";
+  const TargetVersion version = kernel.reflection.requiredVersion.value_or(TargetVersion{6, 0});
   std::vector<std::string> arguments = {dxc,
                                         "-spirv",
                                         "-HV",
@@ -36,7 +44,7 @@ std::optional<std::string> compileWithDxc(const std::filesystem::path& dxc, cons
                                         "-fvk-use-dx-layout",
                                         "-fspv-target-env=vulkan1.2",
                                         "-T",
-                                        "cs_6_6",
+                                        fmt::format("cs_{}_{}", version.release, version.revision),
                                         "-E",
                                         kernel.reflection.function,
                                         "-Fo",

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "frontend/hlsl/lower/emitter.h"
 #include "frontend/hlsl/sema/layout.h"
 
@@ -91,8 +93,14 @@ class ByteAccess {
   Inst* firstWord_ = nullptr;
 };
 
+Order defaultOrder(const Unit& unit) { return unit.options.rowMajorByDefault ? Order::RowMajor : Order::ColumnMajor; }
+
+Packing structuredPacking(const Unit& unit) {
+  return unit.options.layout == HlslLayout::Vulkan ? Packing::Std430 : Packing::Tight;
+}
+
 Inst* accessBytes(Emitter& e, const IntrinsicCall& call) {
-  const Order order = e.unit.options.rowMajorByDefault ? Order::RowMajor : Order::ColumnMajor;
+  const Order order = defaultOrder(e.unit);
   const Type* type = call.id == LoadBytes ? call.expr.type : call.operands[2].type;
   requireFlattenable(e, type);
   const ir::Layout layout = layOut(type, order, Packing::Tight).layout;
@@ -121,8 +129,7 @@ Inst* measure(Emitter& e, const IntrinsicCall& call) {
   Inst* length = e.b.op(Op::ArrayLength, {e.b.access(resourcePointer(e, buffer), {e.b.u32(0)})});
   storeConverted(e, call.operands[1], call.id == ByteCount ? e.b.mul(length, e.b.u32(4)) : length, call.expr.workType);
   if (call.id == ByteCount) return nullptr;
-  const Packing packing = e.unit.options.layout == HlslLayout::Vulkan ? Packing::Std430 : Packing::Tight;
-  const uint64_t stride = layOut(buffer.type->element, buffer.type->order, packing).stride();
+  const uint64_t stride = layOut(buffer.type->element, buffer.type->order, structuredPacking(e.unit)).stride();
   storeConverted(e, call.operands[2], e.b.u32(static_cast<uint32_t>(stride)), call.expr.workType);
   return nullptr;
 }
@@ -141,6 +148,27 @@ Inst* lowerBufferMethod(Emitter& e, const IntrinsicCall& call) {
     case ByteCount: return measure(e, call);
     default: return accessBytes(e, call);
   }
+}
+
+Inst* lowerAtAddress(Emitter& e, const IntrinsicCall& call) {
+  const bool isLoad = call.id == LoadAtAddress;
+  const Type* type = isLoad ? call.expr.type : call.operands[1].type;
+  const Order order = defaultOrder(e.unit);
+  const Placement placement = layOut(type, order, structuredPacking(e.unit));
+  const Inst* alignment = call.optional(isLoad ? 1 : 2);
+  if (alignment == nullptr) alignment = e.b.u32(4);
+  if (!alignment->is(Op::Constant) || !std::has_single_bit(alignment->bits))
+    fail(e.position(), "the alignment must be a constant power of two");
+  // Vulkan wants every scalar at a multiple of its own size, whatever the call says.
+  const uint32_t bytes =
+      std::max(static_cast<uint32_t>(alignment->bits), layOut(type, order, Packing::Tight).alignment);
+  const ir::Type* block = e.irTypes().structure("Addressed", {{"value", storedType(e.unit, type, order)}});
+  Inst* pointer = e.b.pointerAt(call.value(0), block, {.layout = {.children = {placement.layout}}}, bytes);
+  Place place = pointerPlace(type, e.b.access(pointer, {e.b.u32(0)}));
+  place.order = order;
+  if (isLoad) return load(e, place);
+  store(e, place, call.value(1));
+  return nullptr;
 }
 
 Place wordPlace(Emitter& e, const Expr& word) {

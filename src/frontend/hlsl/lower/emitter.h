@@ -192,6 +192,7 @@ Inst* lowerByComponent(Emitter& e, const IntrinsicCall& call);   // component_fu
 Inst* lowerOnWhole(Emitter& e, const IntrinsicCall& call);       // vector_functions.cpp
 Inst* lowerWave(Emitter& e, const IntrinsicCall& call);          // waves.cpp
 Inst* lowerBufferMethod(Emitter& e, const IntrinsicCall& call);  // buffers.cpp
+Inst* lowerAtAddress(Emitter& e, const IntrinsicCall& call);
 Place wordPlace(Emitter& e, const Expr& word);
 Inst* lowerImageMethod(Emitter& e, const IntrinsicCall& call);  // images.cpp
 Inst* loadTexel(Emitter& e, const Place& texel);

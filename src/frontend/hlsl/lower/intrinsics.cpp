@@ -68,6 +68,28 @@ Inst* lowerAtomic(Emitter& e, const IntrinsicCall& call) {
   return nullptr;
 }
 
+Inst* lowerPrintf(Emitter& e, const IntrinsicCall& call) {
+  ir::Operands values;
+  for (const Place& operand : call.operands) {
+    const ir::Type* type = operand.inst->type;
+    const ir::TypeKind kind = type->holdsBools() ? ir::TypeKind::Uint : type->scalar()->kind;
+    const ir::Type* scalar = e.irTypes().number(kind, std::max<uint32_t>(type->scalar()->bits, 32));
+    values.push_back(e.b.convert(e.irTypes().withScalar(type, scalar), operand.inst));
+  }
+  std::vector<std::string>& formats = e.unit.module.printFormats;
+  formats.push_back(e.unit.program.strings.at(static_cast<size_t>(call.expr.number.integer)));
+  e.b.emit(Op::Print, e.irTypes().voidType(), std::move(values), {static_cast<uint32_t>(formats.size() - 1)});
+  return nullptr;
+}
+
+Inst* lowerReadClock(Emitter& e, const IntrinsicCall& call) {
+  const bool isDevice = call.value(0) == e.b.u32(1);
+  if (!isDevice && call.value(0) != e.b.u32(3))
+    fail(e.position(), "'ReadClock' takes vk::DeviceScope or vk::SubgroupScope");
+  return e.b.emit(Op::ReadClock, irType(e.unit, call.expr.type), {},
+                  {static_cast<uint32_t>(isDevice ? ir::Scope::Device : ir::Scope::Wave)});
+}
+
 Inst* lowerNonUniformIndex(Emitter& e, const IntrinsicCall& call) {
   (e.nonUniformIndex != nullptr ? *e.nonUniformIndex : e.unit.nonUniformIndexEscapes) = true;
   return call.value(0);
@@ -87,6 +109,9 @@ Inst* lowerIntrinsic(Emitter& e, const Expr& expr) {
   if (call.id <= Intrinsic::PackClampUnsigned) return lowerOnWhole(e, call);
   if (call.id == Intrinsic::NonUniformIndex) return lowerNonUniformIndex(e, call);
   if (call.id == Intrinsic::IsHelperLane) return e.b.boolean(false);
+  if (call.id == Intrinsic::Printf) return lowerPrintf(e, call);
+  if (call.id == Intrinsic::ReadClock) return lowerReadClock(e, call);
+  if (call.id <= Intrinsic::StoreAtAddress) return lowerAtAddress(e, call);
   if (call.id <= Intrinsic::AllWaveBarrier) return lowerSynchronisation(e, call.id);
   if (call.id <= Intrinsic::WavePrefixXor) return lowerWave(e, call);
   if (isAtomic(call.id)) return lowerAtomic(e, call);

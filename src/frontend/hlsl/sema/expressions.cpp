@@ -143,7 +143,9 @@ const Expr* checkExpr(Context& c, const ast::Expr& expr) {
   using enum ast::ExprKind;
   switch (expr.kind) {
     case Number: return checkNumber(c, expr);
-    case String: return makeLiteral(c, c.types.special(TypeKind::String), {}, expr.position);
+    case String:
+      c.program.strings.push_back(expr.text);
+      return makeLiteral(c, c.types.special(TypeKind::String), {std::ssize(c.program.strings) - 1}, expr.position);
     case Name: return checkName(c, expr.name);
     case This: return checkThis(c, expr.position);
     case PreIncrement:

@@ -85,14 +85,14 @@ void checkAtomicTarget(const Context& c, const IntrinsicRow& row, const Expr* ta
   }
   if (target->is(ExprKind::Word)) return;
   requireWritable(target);
-  if (row.scalars == ScalarClass::Float) {
-    refuse(target->position, fmt::format("'{}' is supported only as a method of RWByteAddressBuffer", row.name));
-  }
   if (target->is(ExprKind::Member) && target->operands[0]->type->record->fields[target->index].bitWidth != 0) {
     fail(target->position, "'{}' cannot work on a bit field", row.name);
   }
   const Expr* root = rootOf(target);
   if (root->is(ExprKind::Texel)) {
+    if (row.scalars == ScalarClass::Float)
+      refuse(target->position,
+             fmt::format("'{}' is not supported on a texel: Vulkan compares only integers", row.name));
     if (root->type->leaves != 1)
       fail(target->position, "an atomic operation needs a resource of scalars, not '{}'", spell(root->type));
     root->operands[0]->type->hasAtomics = true;
@@ -147,21 +147,68 @@ Signature resolveImageSize(Context& c, const ResourceInfo& image, const Exprs& a
   return signature;
 }
 
-/// `Load<T>` and `Store<T>`. A `Store` without `<T>` takes its argument's type.
+/// The `T` of `Load<T>`, `Store<T>` and their kin. Without one it is `fallback`.
+const Type* accessedType(Context& c, const ast::NamePart& name, const Type* fallback) {
+  const TemplateValues given = resolveTemplateArguments(c, name);
+  if (name.hasArguments && (given.size() != 1 || given[0].type == nullptr))
+    fail(name.position, "'{}' takes one type", name.text);
+  const Type* type = name.hasArguments ? given[0].type : fallback;
+  requireComplete(type, name.position);
+  if (type->holdsResources) fail(name.position, "a buffer cannot hold resources");
+  return type;
+}
+
+/// A load takes a place; a store takes a place and a value, whose type is the default for `T`.
+Signature resolveAccess(Context& c, const ast::NamePart& name, const Exprs& arguments, bool isLoad, Scalar place) {
+  const Type* type =
+      accessedType(c, name, isLoad ? c.types.scalar(Scalar::Uint) : concrete(c, contentsOf(c, arguments[1]))->type);
+  const Parameter where{c.types.scalar(place)};
+  return isLoad ? Signature{type, {where}} : Signature{c.voidType(), {where, {type}}};
+}
+
 Signature resolveTypedBytes(Context& c, const IntrinsicRow& row, const ast::NamePart& name, const Exprs& arguments) {
   const bool isLoad = row.id == Intrinsic::LoadBytes;
   if (isLoad && arguments.size() == 2) refuseStatus(arguments.back()->position);
   if (arguments.size() != (isLoad ? 1 : 2))
     failArgumentCount(name.position, name.text, isLoad ? 1 : 2, isLoad ? 1 : 2, arguments.size());
-  const TemplateValues given = resolveTemplateArguments(c, name);
-  if (name.hasArguments && (given.size() != 1 || given[0].type == nullptr))
-    fail(name.position, "'{}' takes one type", name.text);
-  const Type* type = name.hasArguments ? given[0].type : concrete(c, contentsOf(c, arguments[1]))->type;
-  requireComplete(type, name.position);
-  if (type->holdsResources) fail(name.position, "a buffer cannot hold resources");
-  const Parameter address{c.types.scalar(Scalar::Uint)};
-  return isLoad ? Signature{type, {address}} : Signature{c.voidType(), {address, {type}}};
+  return resolveAccess(c, name, arguments, isLoad, Scalar::Uint);
 }
+
+/// `vk::RawBufferLoad` and `vk::RawBufferStore` may end with an alignment.
+const Expr* callAtAddress(Context& c, const IntrinsicRow& row, const ast::NamePart& name, const Exprs& arguments) {
+  const size_t required = row.id == Intrinsic::LoadAtAddress ? 1 : 2;
+  if (arguments.size() != required && arguments.size() != required + 1)
+    failArgumentCount(name.position, name.text, required, required + 1, arguments.size());
+  Signature signature = resolveAccess(c, name, arguments, required == 1, Scalar::Uint64);
+  if (arguments.size() > required) signature.parameters.push_back({c.types.scalar(Scalar::Uint)});
+  return makeIntrinsic(c, row, signature, nullptr, arguments, name.position);
+}
+
+/// The format is not an operand: its index among the program's strings is the call's number.
+const Expr* callPrintf(Context& c, const IntrinsicRow& row, const Exprs& arguments, Position position) {
+  Exprs values;
+  for (const Expr* argument : arguments) values.push_back(concrete(c, argument));
+  if (!c.options.debugPrintf) {
+    c.warn(position, "'printf' prints nothing without --hlsl-printf; only its arguments are evaluated");
+    return c.addExpr(ExprKind::Comma, c.voidType(), position, std::move(values));
+  }
+  if (values.empty() || !values[0]->is(ExprKind::Literal) || !values[0]->type->is(TypeKind::String))
+    fail(position, "'printf' needs a format first");
+  const Number format = values[0]->number;
+  values.erase(values.begin());
+  for (const Expr* value : values) {
+    if (!value->type->is(TypeKind::Scalar) && !value->type->is(TypeKind::Vector))
+      fail(value->position, "'printf' takes scalars and vectors, not '{}'", spell(value->type));
+  }
+  Expr* call = c.addExpr(ExprKind::Intrinsic, c.voidType(), position, std::move(values));
+  call->intrinsic = &row;
+  call->isConstant = false;
+  call->index = static_cast<uint32_t>(call->operands.size());
+  call->number = format;
+  return call;
+}
+
+bool takesAddress(Intrinsic id) { return id == Intrinsic::LoadAtAddress || id == Intrinsic::StoreAtAddress; }
 
 Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, const ast::NamePart& name,
                         const Exprs& arguments) {
@@ -183,7 +230,7 @@ Signature resolveMethod(Context& c, const IntrinsicRow& row, const Type* type, c
 
 std::optional<uint64_t> intrinsicCost(Context& c, std::string_view name, const Exprs& arguments) {
   const IntrinsicRow& row = rowFor(name, arguments.size());
-  if (row.id == Intrinsic::Printf) return std::nullopt;
+  if (row.id == Intrinsic::Printf || takesAddress(row.id)) return std::nullopt;
   if (isAtomic(row.id))
     return arguments.size() > 1 && arguments[0]->type->isSingleNumber() ? std::optional(~uint64_t{0}) : std::nullopt;
   try {
@@ -195,13 +242,9 @@ std::optional<uint64_t> intrinsicCost(Context& c, std::string_view name, const E
 
 const Expr* callIntrinsic(Context& c, const ast::NamePart& name, const Exprs& arguments) {
   const IntrinsicRow& row = rowFor(name.text, arguments.size());
+  if (takesAddress(row.id)) return callAtAddress(c, row, name, arguments);
   if (name.hasArguments) fail(name.position, "'{}' is not a template", name.text);
-  if (row.id == Intrinsic::Printf) {
-    c.warn(name.position, "'printf' prints nothing; only its arguments are evaluated");
-    Exprs values;
-    for (const Expr* argument : arguments) values.push_back(concrete(c, argument));
-    return c.addExpr(ExprKind::Comma, c.voidType(), name.position, std::move(values));
-  }
+  if (row.id == Intrinsic::Printf) return callPrintf(c, row, arguments, name.position);
   if (isAtomic(row.id)) {
     if (arguments.empty()) fail(name.position, "'{}' needs a target", name.text);
     return callAtomic(c, row, arguments[0], Exprs(arguments.begin() + 1, arguments.end()), name.position);

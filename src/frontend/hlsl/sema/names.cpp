@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "frontend/hlsl/sema/context.h"
 #include "frontend/hlsl/spelling.h"
 
@@ -21,6 +23,15 @@ void suggestBuiltins(Suggestion& suggestion, Wanted wanted) {
   for (const std::string_view scalar : {"float", "int", "uint", "bool", "half", "double"}) {
     for (const char* shape : {"", "2", "3", "4", "2x2", "3x3", "4x4"}) suggestion.consider(std::string(scalar) + shape);
   }
+}
+
+/// The scopes of `vk::ReadClock`, with SPIR-V's numbers.
+const Expr* vulkanScope(Context& c, const ast::Name& name) {
+  constexpr std::string_view kScopes[] = {"CrossDeviceScope", "DeviceScope",     "WorkgroupScope",
+                                          "SubgroupScope",    "InvocationScope", "QueueFamilyScope"};
+  const auto* found = std::ranges::find(kScopes, name.last.text);
+  if (found == std::end(kScopes) || !name.isQualified() || !mayBeBuiltin(name)) return nullptr;
+  return makeLiteral(c, c.types.scalar(Scalar::Uint), {found - kScopes}, name.last.position);
 }
 
 const Expr* referToField(Context& c, const Record& record, const ast::NamePart& name) {
@@ -127,6 +138,7 @@ const Expr* checkName(Context& c, const ast::Name& name) {
   const std::vector<const Symbol*> found = lookUp(c, name, Wanted::Value);
   const Symbol* symbol = found.empty() ? nullptr : found.front();
   if (symbol == nullptr && !name.isQualified()) symbol = c.site.scope->findLoopVariable(last.text);
+  if (const Expr* scope = symbol == nullptr ? vulkanScope(c, name) : nullptr) return scope;
   if (symbol == nullptr && findIntrinsic(last.text) == nullptr) failUndeclared(c, name, Wanted::Value);
   if (symbol == nullptr || !symbol->isObject())
     fail(last.position, "'{}' is a function, and must be called", last.text);

@@ -174,6 +174,7 @@ struct Program {
   Types types;
   std::vector<Function*> freeFunctions;
   std::map<std::string_view, Failure> refusedFunctions;  ///< Their signatures name something unsupported.
+  std::vector<std::string> strings = {""};               ///< A string literal's number is its index here.
   std::vector<Variable*> resources;                      ///< In the order of their declarations.
 
   std::deque<Expr> exprs;

@@ -127,12 +127,13 @@ void declareVariable(Context& c, const Common& common, const ast::Declarator& de
   statements.push_back(stmt);
 }
 
-/// A string can only be handed to `printf`, so its text is not kept.
+/// A string can only be handed to `printf`, so each is a constant.
 void declareStrings(Context& c, const ast::Decl& decl) {
   const Type* type = c.types.special(TypeKind::String);
   for (const ast::Declarator& declarator : decl.declarators) {
-    if (declarator.initialiser != nullptr) checkInitialiser(c, *declarator.initialiser, type);
-    introduce(c, declarator.name.last, Wanted::Value).constant = makeLiteral(c, type, {}, declarator.position());
+    const ast::Expr* text = declarator.initialiser;
+    const Number index = text == nullptr ? Number{} : checkInitialiser(c, *text, type)->number;
+    introduce(c, declarator.name.last, Wanted::Value).constant = makeLiteral(c, type, index, declarator.position());
   }
 }
 
