@@ -77,7 +77,8 @@ void parseTemplateArguments(Parser& p, NamePart& part) {
 NamePart parseNamePart(Parser& p, bool qualified, bool isType) {
   const bool markedTemplate = qualified && p.accept("template");
   NamePart part = p.expectName();
-  if (p.at("<") && (isType || markedTemplate || takesArguments(p.classify(part.text, qualified)))) {
+  const bool isBuiltinTemplate = qualified && isOneOf(part.text, "RawBufferLoad RawBufferStore");
+  if (p.at("<") && (isType || markedTemplate || isBuiltinTemplate || takesArguments(p.classify(part.text, qualified)))) {
     parseTemplateArguments(p, part);
   }
   return part;

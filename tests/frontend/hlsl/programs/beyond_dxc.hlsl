@@ -7,6 +7,7 @@
 struct Pair { uint a, b; };
 Pair operator+(Pair x, Pair y) { Pair sum = {x.a + y.a, x.b + y.b}; return sum; }
 
+groupshared float sharedFloats[2];
 static uint global = 5;
 void seesOld(inout uint x) { x = 7; x += global; }
 void both(inout uint a, inout uint b) { a += 1; b += 10; }
@@ -37,4 +38,8 @@ void main() {
   bytes.InterlockedExchangeFloat(0, 1.5, old);
   bytes.InterlockedCompareExchangeFloatBitwise(0, 1.5, 2.5, old);
   put(float2(old, bytes.Load<float>(0)));                    // => 1.5 2.5
+  sharedFloats[1] = f(1.5);
+  InterlockedCompareStoreFloatBitwise(sharedFloats[1], 1.5, 4);
+  InterlockedCompareExchangeFloatBitwise(sharedFloats[1], 1.5, 8, old);
+  put(float2(old, sharedFloats[1]));                         // => 4. 4.
 }
