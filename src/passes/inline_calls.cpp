@@ -1,10 +1,10 @@
 #include "passes/inline_calls.h"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 
 #include "ir/walk.h"
+#include "passes/effects.h"
 
 namespace shadeport::passes {
 namespace {
@@ -14,8 +14,12 @@ using namespace ir;
 /// Copies one callee to a call site. A return becomes a break out of a block around the copy.
 class CallExpander {
  public:
-  explicit CallExpander(const Inst* call) : callee_(*call->callee) {
-    for (size_t i = 0; i < call->operands.size(); ++i) copies_[callee_.parameters[i]] = call->operands[i];
+  CallExpander(const Function& callee, const Operands& arguments) : callee_(callee) {
+    for (size_t i = 0; i < arguments.size(); ++i) copies_[callee_.parameters[i]] = arguments[i];
+  }
+
+  void copyWithReturns(Builder& b) {
+    for (const Inst* inst : callee_.body) copy(b, inst);
   }
 
   Inst* expand(Builder& b) {
@@ -42,7 +46,7 @@ class CallExpander {
 
   void copy(Builder b, const Inst* inst) {
     b.location = inst->location;
-    if (inst->is(Op::Return)) {
+    if (inst->is(Op::Return) && block_ != nullptr) {
       if (result_ != nullptr) b.store(result_, copyOf(inst->operands[0]));
       b.breakOut(block_);
       return;
@@ -68,14 +72,12 @@ class CallExpander {
 
 }  // namespace
 
+void copyBody(Builder& b, const Function& function, const Operands& arguments) {
+  CallExpander(function, arguments).copyWithReturns(b);
+}
+
 void inlineCalls(Module& module, const std::function<bool(const Inst* call)>& shouldInline) {
-  std::vector<Function*> order;
-  std::set<Function*> listed;
-  for (const EntryPoint& entry : module.entryPoints) {
-    for (Function* function : calleesFirst(entry.function)) {
-      if (listed.insert(function).second) order.push_back(function);
-    }
-  }
+  std::vector<Function*> order = reachedFunctions(module);
   std::ranges::reverse(order);
   for (Function* function : order) {
     for (bool changed = true; changed;) {
@@ -83,7 +85,7 @@ void inlineCalls(Module& module, const std::function<bool(const Inst* call)>& sh
       rewrite(module, function->body, [&](Builder& b, Inst* inst) -> Inst* {
         if (!inst->is(Op::Call) || !shouldInline(inst)) return nullptr;
         changed = true;
-        return CallExpander(inst).expand(b);
+        return CallExpander(*inst->callee, inst->operands).expand(b);
       });
     }
   }

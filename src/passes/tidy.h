@@ -5,6 +5,10 @@
 // Passes that undo the habits of SPIR-V producers, so that the output reads like its source. One file each.
 namespace shadeport::passes {
 
+/// Where a call passes an image, a sampler or a part of a global, calls a copy of the callee that names that global
+/// itself, and passes only the indices. Calls that pass the same globals share a copy.
+void specializeCalls(ir::Module& module);
+
 /// Inlines the calls whose pointer arguments are not distinct local variables, as only for those does HLSL's copying
 /// agree with a reference; and the call that a compiler's wrapper makes to the real entry point.
 void inlineAwkwardCalls(ir::Module& module);

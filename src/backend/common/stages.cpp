@@ -24,6 +24,7 @@ void cleanUp(const Job& job) {
 void tidy(const Job& job) {
   Module& module = job.module;
   PassRunner& passes = job.passes;
+  passes.run("specialize-calls", specializeCalls, module);
   passes.run("inline-awkward-calls", inlineAwkwardCalls, module);
   passes.run("dead-code", removeDeadCode, module);
   passes.run("simplify-arguments", simplifyArguments, module);
