@@ -1,12 +1,13 @@
 #include "passes/lower_buffers.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "ir/walk.h"
-#include "passes/buffer_places.h"
+#include "passes/buffer_declarations.h"
 #include "passes/dead_code.h"
+#include "passes/lower_atomics.h"
+#include "shadeport/reflection.h"
 #include "support/diagnostics.h"
-#include "support/text.h"
 
 namespace shadeport::passes {
 namespace {
@@ -15,8 +16,6 @@ using namespace ir;
 
 /// A longer array is copied by a loop.
 constexpr uint32_t kLongestUnrolledCopy = 4;
-/// Direct3D's limit on the element of a structured buffer.
-constexpr uint32_t kLargestStructure = 2048;
 
 bool isCopiedByLoop(const Type* type) { return type->is(TypeKind::Array) && type->count > kLongestUnrolledCopy; }
 
@@ -53,155 +52,142 @@ void storeTo(Builder& b, const Place& place, Inst* value) {
   }
 }
 
+/// In an array of words, the pointer leads to a u32 whatever the number is.
+Inst* atomicAt(Builder& b, const Inst* inst, Inst* pointer, const Type* type) {
+  Operands operands = inst->operands;
+  operands[0] = pointer;
+  if (pointer->pointee() == type) return b.op(inst->op, operands);
+  if (type->bits != 32) {
+    throw CompileError(inst->location, "an atomic operation on memory that overlaps another member needs 32 bits");
+  }
+  if (inst->is(Op::AtomicMin) || inst->is(Op::AtomicMax)) {
+    if (!type->holdsFloats()) return b.op(inst->op, operands);
+    return updateByCompareExchange(b, inst->op, pointer, operands[1]);
+  }
+  if (type->holdsFloats() && inst->is(Op::AtomicAdd)) return updateByCompareExchange(b, inst->op, pointer, operands[1]);
+  for (Inst*& value : std::span(operands).subspan(1)) value = b.bitcast(TypeKind::Uint, value);
+  Inst* old = b.op(inst->op, operands);
+  return inst->is(Op::AtomicStore) ? old : b.bitcast(inst->type, old);
+}
+
 /// Repeats a load, store or atomic operation at the place that `path` leads to.
 template <typename Place>
 Inst* redo(Builder& b, const Inst* inst, Place place, std::span<Inst* const> path) {
   for (Inst* index : path) place = place.child(b, index);
   if (inst->is(Op::Load)) return loadFrom(b, place);
-  if (inst->is(Op::Store)) {
-    storeTo(b, place, inst->operands[1]);
-    return b.boolean(true);
-  }
-  Operands operands = inst->operands;
-  operands[0] = place.address(b);
-  if (operands[0]->pointee() != place.type) {
-    throw CompileError(inst->location,
-                       "a signed atomic operation is not supported in an array that overlaps the next member");
-  }
-  return b.op(inst->op, operands);
+  if (!inst->is(Op::Store)) return atomicAt(b, inst, place.address(b), place.type);
+  storeTo(b, place, inst->operands[1]);
+  return b.boolean(true);
 }
 
-/// A buffer's new declaration, and the way to it from the old one.
-struct Buffer {
-  Inst* global = nullptr;
-  std::optional<StoredType> stored;
-  bool dropsBlock = false;  ///< The global is the block's one array.
-  bool addsArray = false;   ///< The block is element 0 of the global.
-};
+bool isNonUniform(const Inst* pointer) {
+  return pointer->is(Op::Access) && (pointer->has(kNonUniform) || isNonUniform(pointer->operands[0]));
+}
+
+/// Takes the indices of a descriptor array off the path, and gives them as one.
+Inst* takeDescriptorIndex(Builder& b, const Type* type, std::span<Inst* const>& path) {
+  Inst* flat = nullptr;
+  for (; type->is(TypeKind::Array); type = type->element, path = path.subspan(1)) {
+    const auto asUnsigned = [&](Inst* index) { return b.convert(b.types().u32(), index); };
+    flat = flat == nullptr ? path[0] : b.add(b.mul(asUnsigned(flat), b.u32(type->count)), asUnsigned(path[0]));
+  }
+  return flat == nullptr ? b.u32(0) : flat;
+}
 
 class BufferLowering {
  public:
-  BufferLowering(Module& module, BufferModel model) : module_(module), types_(module.types), model_(model) {}
+  BufferLowering(Module& module, const BufferTarget& target)
+      : module_(module), target_(target), buffers_(declareBuffers(module, target)) {}
 
   void run() {
-    for (Inst* old : std::vector(module_.globals)) {
-      const Space space = old->type->space;
-      if (space == Space::Storage || space == Space::Uniform || space == Space::PushConstant) declare(old);
-    }
     rewrite(module_, [&](Builder& b, Inst* inst) { return lower(b, inst); });
     std::erase_if(module_.globals, [&](const Inst* global) { return buffers_.contains(global); });
     removeDeadCode(module_);
   }
 
  private:
-  bool isHlsl() const { return model_ == BufferModel::Hlsl || model_ == BufferModel::PortableHlsl; }
-
-  PackingRules rulesFor(const Inst* old) const {
-    const Space space = old->type->space;
-    const Packing hlsl = space == Space::Storage ? Packing::HlslStructured : Packing::HlslConstant;
-    const bool portable = model_ == BufferModel::PortableHlsl;
-    return {.packing = isHlsl()                       ? hlsl
-                       : model_ == BufferModel::Metal ? Packing::Metal
-                                                      : Packing::Cuda,
-            .isWritable = !old->global->readOnly,
-            .portable = portable,
-            .fillsRegisters = portable && space == Space::PushConstant};
-  }
-
-  /// Gives the stride of a buffer that becomes a runtime array, the size of push constants in C++, or 0.
-  uint32_t findType(const Inst* old, Buffer& buffer) {
-    const Type* block = old->pointee();
-    const Layout& layout = old->global->layout;
-    const bool isStorage = old->type->space == Space::Storage;
-    buffer.dropsBlock =
-        isStorage && block->childCount() == 1 && block->child(0)->is(TypeKind::Array) && layout.children[0].offset == 0;
-    if (buffer.dropsBlock) {
-      buffer.stored =
-          findStoredType(types_, types_.array(block->child(0)->element, 0), layout.children[0], rulesFor(old));
-      if (buffer.stored) wrapBareElement(*buffer.stored);
-      return layout.children[0].stride;
-    }
-    buffer.addsArray = isStorage && isHlsl();
-    if (buffer.addsArray && contains(block, [](const Type* type) { return type->isRuntimeArray(); })) return 0;
-    buffer.stored = findStoredType(types_, block, layout, rulesFor(old));
-    const bool needsSize = buffer.addsArray || (!isHlsl() && old->type->space == Space::PushConstant);
-    return needsSize && buffer.stored ? buffer.stored->size : 0;
-  }
-
-  /// An array cannot be the element of a buffer or a pointer, and only a member can say a matrix's order.
-  void wrapBareElement(StoredType& array) {
-    const Type* element = array.type->element;
-    array.isLogical = false;
-    if (!element->is(TypeKind::Array) && !(isHlsl() && element->is(TypeKind::Matrix))) return;
-    array.type = types_.array(types_.structure("Element", {{"value", element}}), 0);
-    array.wrapped = true;
-  }
-
-  void declare(const Inst* old) {
-    Buffer& buffer = buffers_[old];
-    const Type* block = old->pointee();
-    const Space space = old->type->space;
-    GlobalInfo info = *old->global;
-    info.layout = {.stride = findType(old, buffer)};
-    if (isHlsl() && info.layout.stride > kLargestStructure) buffer.stored.reset();
-
-    const Type* type = nullptr;
-    if (buffer.stored) {
-      type = buffer.addsArray ? types_.array(buffer.stored->type, 0) : buffer.stored->type;
-    } else if (!isHlsl()) {
-      throw CompileError(old->location, fmt::format("the layout of '{}' cannot be written as a struct", block->name));
-    } else if (space == Space::Storage) {
-      type = types_.array(types_.u32(), 0);
-      info.raw = true;
-    } else {
-      const auto registers = static_cast<uint32_t>((extent(block, old->global->layout) + 15) / 16);
-      type = types_.structure(block->name,
-                              {{"registers", types_.array(types_.vector(types_.u32(), 4), std::max(registers, 1U))}});
-    }
-    std::string name = old->name;
-    if (name.empty()) name = buffer.dropsBlock ? block->members[0].name : uncapitalised(block->name);
-    buffer.global = module_.addGlobal(name, space, type, std::move(info), old->location);
-  }
-
-  static std::string uncapitalised(std::string name) {
-    const bool isAcronym = std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-    return isAcronym ? toLower(name) : name.replace(0, 1, toLower(name.substr(0, 1)));
-  }
-
   Inst* lower(Builder& b, const Inst* inst) {
-    const bool isAccess = inst->is(Op::Load) || inst->is(Op::Store) || inst->is(Op::ArrayLength) || isAtomic(inst->op);
-    const Inst* old = isAccess ? rootOf(inst->operands[0]) : nullptr;
+    if (inst->is(Op::PointerAt)) buffers_[inst] = declareAddress(b, inst, target_);
+    const Inst* old = accessedRoot(inst);
     const auto found = buffers_.find(old);
     if (found == buffers_.end()) return nullptr;
-    const Buffer& buffer = found->second;
-    const Layout& layout = old->global->layout;
-    const Operands path = pathOf(inst->operands[0]);
-    if (inst->is(Op::ArrayLength)) return length(b, buffer, layout.children[path[0]->bits]);
-    if (!buffer.stored) return redo(b, inst, RawPlace{old->pointee(), &layout, buffer.global}, path);
+    const LoweredBuffer& buffer = found->second;
+    const Operands wholePath = pathOf(inst->operands[0]);
+    std::span<Inst* const> path = wholePath;
 
-    TypedPlace place{old->pointee(), &*buffer.stored, buffer.global, old->global->coherent && !isHlsl()};
-    if (buffer.addsArray) place.pointer = b.access(buffer.global, {b.u32(0)});
+    Inst* pointer = buffer.root;
+    Inst* descriptor = nullptr;
+    if (pointer->is(Op::Global) && pointer->global->isDescriptorArray) {
+      descriptor = takeDescriptorIndex(b, old->pointee(), path);
+      pointer = b.access(pointer, {descriptor});
+      if (isNonUniform(inst->operands[0])) pointer->flags |= kNonUniform;
+    }
+    const Layout& layout = old->global->layout;
+    if (inst->is(Op::ArrayLength)) return length(b, buffer, pointer, descriptor, layout.children[path[0]->bits]);
+    if (buffer.stored) return redoTyped(b, inst, old, pointer, path);
+
+    RawMemory memory = buffer.raw;
+    memory.base = buffer.isWrapped ? b.access(pointer, {b.u32(0)}) : pointer;
+    memory.byAtomics = goesByAtomics(inst, old);
+    memory.info = old->global;
+    if (!memory.byAtomics) memory.partFunctions = &partFunctions_;
+    return redo(b, inst, RawPlace{blockOf(old), &layout, memory, alignmentOf(old)}, path);
+  }
+
+  Inst* redoTyped(Builder& b, const Inst* inst, const Inst* old, Inst* pointer, std::span<Inst* const> path) const {
+    const LoweredBuffer& buffer = buffers_.at(old);
+    TypedPlace place{blockOf(old), &*buffer.stored, pointer, goesByAtomics(inst, old)};
+    if (buffer.isWrapped) place.pointer = b.access(pointer, {b.u32(0)});
     if (!buffer.dropsBlock) return redo(b, inst, place, path);
-    place.type = old->pointee()->child(0);
-    if (!path.empty()) return redo(b, inst, place, std::span(path).subspan(1));
+    place.type = place.type->child(0);
+    if (!path.empty()) return redo(b, inst, place, path.subspan(1));
     if (inst->is(Op::Load)) return b.construct(inst->type, {loadFrom(b, place)});
     storeTo(b, place, b.extract(inst->operands[1], 0));
     return b.boolean(true);
   }
 
-  Inst* length(Builder& b, const Buffer& buffer, const Layout& array) const {
-    if (isHlsl() && buffer.stored) return b.op(Op::ArrayLength, {buffer.global});
-    return b.div(b.sub(b.op(Op::BufferSize, {buffer.global}), b.u32(array.offset)), b.u32(array.stride));
+  /// HLSL has a keyword for coherence, but none that keeps a load inside a loop that waits for another thread.
+  bool goesByAtomics(const Inst* inst, const Inst* old) const {
+    const GlobalInfo& info = *old->global;
+    if (!target_.isHlsl()) return info.coherent && old->type->space != Space::Workgroup;
+    const bool isOfWords = !contains(inst->type, [](const Type* part) { return part->isScalar() && part->bits != 32; });
+    return inst->is(Op::Load) && (inst->has(kVolatile) || info.isVolatile) && isOfWords && !info.readOnly &&
+           old->type->space == Space::Storage;
+  }
+
+  Inst* length(Builder& b, const LoweredBuffer& buffer, Inst* pointer, Inst* descriptor, const Layout& array) {
+    if (target_.isHlsl() && buffer.stored) return b.op(Op::ArrayLength, {pointer});
+    Inst* bound = buffer.root->global->viewOf != nullptr ? buffer.root->global->viewOf : buffer.root;
+    Inst* bytes = nullptr;
+    if (target_.isHlsl() || descriptor == nullptr) {
+      bytes = b.op(Op::BufferSize, {target_.isHlsl() ? pointer : bound});
+    } else {
+      bytes = b.load(b.access(sizesOf(bound), {descriptor}));
+    }
+    return b.div(b.sub(bytes, b.u32(array.offset)), b.u32(array.stride));
+  }
+
+  Inst* sizesOf(const Inst* buffers) {
+    Inst*& sizes = sizes_[buffers];
+    if (sizes != nullptr) return sizes;
+    const GlobalInfo info{.set = buffers->global->set,
+                          .binding = buffers->global->binding,
+                          .layout = {.stride = sizeof(uint32_t)},
+                          .readOnly = true,
+                          .added = ParameterKind::BufferSize};
+    return sizes = module_.addGlobal(buffers->name + "_sizes", Space::Storage,
+                                     module_.types.array(module_.types.u32(), 0), info, buffers->location);
   }
 
   Module& module_;
-  Types& types_;
-  BufferModel model_;
-  std::map<const Inst*, Buffer> buffers_;
+  BufferTarget target_;
+  LoweredBuffers buffers_;
+  PartFunctions partFunctions_;
+  std::map<const Inst*, Inst*> sizes_;
 };
 
 }  // namespace
 
-void lowerBuffers(Module& module, BufferModel model) { BufferLowering(module, model).run(); }
+void lowerBuffers(Module& module, BufferTarget target) { BufferLowering(module, target).run(); }
 
 }  // namespace shadeport::passes

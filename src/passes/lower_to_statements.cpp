@@ -9,7 +9,8 @@ using namespace ir;
 void storeZero(Builder& b, Inst* pointer) {
   const Type* type = pointer->pointee();
   if (type->is(TypeKind::Array)) {
-    b.countedLoop(b.u32(type->count), "i",
+    Inst* length = type->length == nullptr ? b.u32(type->count) : const_cast<Inst*>(type->length);
+    b.countedLoop(b.convert(b.types().u32(), length), "i",
                   [&](Builder& inside, Inst* i) { storeZero(inside, inside.access(pointer, {i})); });
   } else if (type->is(TypeKind::Struct)) {
     for (uint32_t i = 0; i < type->childCount(); ++i) storeZero(b, b.access(pointer, {b.u32(i)}));
@@ -25,7 +26,7 @@ void zeroSharedMemory(Module& module) {
   Builder b(module, prologue, entry.location);
   Inst* firstThread = nullptr;
   for (Inst* global : module.globals) {
-    if (global->type->space != Space::Workgroup || global->operands.empty()) continue;
+    if (!global->is(Op::Global) || global->type->space != Space::Workgroup || global->operands.empty()) continue;
     global->operands.clear();
     if (firstThread == nullptr) {
       firstThread = b.ifElse(b.op(Op::Eq, {b.builtin(Builtin::LocalInvocationIndex), b.u32(0)}));
@@ -35,6 +36,13 @@ void zeroSharedMemory(Module& module) {
     storeZero(inside, global);
   }
   entry.body.insert(entry.body.begin(), prologue.begin(), prologue.end());
+}
+
+/// Shading languages bring the two sides of a shift to one type, which must be the value's.
+Inst* shiftCount(Builder& b, const Type* shifted, Inst* count) {
+  if (shifted->isScalar() && count->type->bits <= shifted->bits) return count;
+  const Type* type = b.types().withScalar(count->type, shifted->scalar());
+  return tightSize(type) == tightSize(count->type) ? b.bitcast(type, count) : b.convert(type, count);
 }
 
 class StatementLowering {
@@ -49,9 +57,7 @@ class StatementLowering {
       case Op::Unreachable:
         return b.ret(function.returnType->is(TypeKind::Void) ? nullptr : b.module().zero(function.returnType));
       case Op::Shl:
-      case Op::Shr:
-        if (!inst->type->isScalar()) inst->operands[1] = b.bitcast(inst->type->scalar()->kind, inst->operands[1]);
-        return nullptr;
+      case Op::Shr: inst->operands[1] = shiftCount(b, inst->type, inst->operands[1]); return nullptr;
       default: return nullptr;
     }
   }

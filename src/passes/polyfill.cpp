@@ -12,10 +12,14 @@ namespace {
 
 using namespace ir;
 
+const Recipe* findIn(std::span<const Recipe> recipes, Op op) {
+  const auto found = std::ranges::find(recipes, op, &Recipe::op);
+  return found == recipes.end() ? nullptr : &*found;
+}
+
 const Recipe& recipeFor(Op op) {
   for (const std::span<const Recipe> recipes : {mathRecipes(), geometryRecipes(), bitRecipes()}) {
-    const auto found = std::ranges::find(recipes, op, &Recipe::op);
-    if (found != recipes.end()) return *found;
+    if (const Recipe* recipe = findIn(recipes, op)) return *recipe;
   }
   throw InternalError("there is no polyfill for " + std::string(info(op).name));
 }
@@ -29,32 +33,68 @@ Inst* cook(Builder& b, const Recipe& recipe, const Operands& operands, bool prec
   return result;
 }
 
+class Polyfill {
+ public:
+  explicit Polyfill(bool keepsPrecise) : keepsPrecise_(keepsPrecise) {}
+
+  Inst* replace(Builder& b, const Inst* inst) {
+    if (Inst* result = changeWidths(b, inst, helpers_)) return result;
+    const Type* type = inst->operands[0]->type;
+    const bool isDouble = type->holdsFloats() && type->scalar()->bits == 64;
+    const Recipe* forScalars = isDouble ? findIn(doubleRecipes(), inst->op) : nullptr;
+    if (forScalars == nullptr) return follow(b, recipeFor(inst->op), inst);
+    if (type->isScalar()) return follow(b, *forScalars, inst);
+    Operands components;
+    for (uint32_t i = 0; i < type->count; ++i) {
+      Operands scalars;
+      for (Inst* operand : inst->operands) scalars.push_back(b.extract(operand, i));
+      components.push_back(b.op(inst->op, scalars));
+      components.back()->flags |= inst->flags & kPrecise;
+    }
+    return b.construct(inst->type, components);
+  }
+
+ private:
+  Inst* follow(Builder& b, const Recipe& recipe, const Inst* inst) {
+    // A helper for the length of a scalar would overload the target's own function for vectors.
+    const bool isTrivial = inst->op >= Op::Length && inst->op <= Op::Normalize && inst->operands[0]->type->isScalar();
+    if (recipe.signature.empty() || isTrivial) return cook(b, recipe, inst->operands, inst->has(kPrecise));
+    const bool precise = keepsPrecise_ && inst->has(kPrecise);
+    Inst* call = helpers_.call(b, (precise ? "precise_" : "") + std::string(recipe.signature), inst->operands,
+                               [&](Builder& inside, const Operands& in) { return cook(inside, recipe, in, precise); });
+    call->flags = inst->flags;
+    return call;
+  }
+
+  bool keepsPrecise_;
+  Helpers helpers_;
+};
+
 }  // namespace
 
 bool isOnNoTarget(const Inst* inst) {
   const bool isGeometryOfScalars =
       inst->op >= Op::Length && inst->op <= Op::Refract && inst->operands[0]->type->isScalar();
-  return isGeometryOfScalars || inst->is(Op::Mod) || inst->is(Op::QuantizeToHalf) || inst->is(Op::OuterProduct) ||
-         inst->is(Op::Inverse);
+  const bool isOnOtherBits = inst->op >= Op::BitCount && inst->op <= Op::MulHigh && inst->type->scalar()->bits != 32;
+  const bool isOfDots = inst->op >= Op::IntegerDot && inst->op <= Op::AddSaturate;
+  return isGeometryOfScalars || isOnOtherBits || isOfDots || inst->is(Op::Mod) || inst->is(Op::QuantizeToHalf) ||
+         inst->is(Op::OuterProduct) || inst->is(Op::Inverse);
+}
+
+bool isNarrowArithmetic(const Inst* inst) {
+  const bool computes = (inst->op >= Op::Add && inst->op <= Op::Shr) || (inst->op >= Op::Abs && inst->op <= Op::Clamp);
+  return computes && inst->type->holdsIntegers() && isNarrow(inst->type);
 }
 
 void polyfill(Module& module, bool (*lacks)(const Inst*), bool keepsPrecise) {
-  Helpers helpers;
+  Polyfill fill(keepsPrecise);
   // A recipe may use what the target lacks too.
   for (bool changed = true; changed;) {
     changed = false;
     rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
       if (!lacks(inst)) return nullptr;
       changed = true;
-      const Recipe& recipe = recipeFor(inst->op);
-      // A helper for the length of a scalar would overload the target's own function for vectors.
-      const bool isTrivial = inst->op >= Op::Length && inst->op <= Op::Normalize && inst->operands[0]->type->isScalar();
-      if (recipe.signature.empty() || isTrivial) return cook(b, recipe, inst->operands, inst->has(kPrecise));
-      const bool precise = keepsPrecise && inst->has(kPrecise);
-      Inst* call = helpers.call(b, (precise ? "precise_" : "") + std::string(recipe.signature), inst->operands,
-                                [&](Builder& inside, const Operands& in) { return cook(inside, recipe, in, precise); });
-      call->flags = inst->flags;
-      return call;
+      return fill.replace(b, inst);
     });
   }
 }

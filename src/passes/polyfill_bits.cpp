@@ -1,3 +1,4 @@
+#include "ir/constant.h"
 #include "passes/polyfill_recipes.h"
 
 namespace shadeport::passes {
@@ -5,47 +6,89 @@ namespace {
 
 using namespace ir;
 
+uint32_t bitsIn(const Inst* value) { return value->type->scalar()->bits; }
+
+/// The 32-bit halves of a 64-bit integer.
+struct Halves {
+  Inst* low;
+  Inst* high;
+};
+
+Halves halvesOf(Builder& b, Inst* value) {
+  const Type* half = unsignedLike(b, value->type, 32);
+  Inst* low = named("low", b.convert(half, value));
+  return {low, named("high", b.convert(half, b.shr(value, b.u32(32))))};
+}
+
+Inst* bitCount(Builder& b, const Operands& in) {
+  const Halves halves = halvesOf(b, in[0]);
+  Inst* low = b.op(Op::BitCount, {halves.low});
+  return b.convert(in[0]->type, b.add(low, b.op(Op::BitCount, {halves.high})));
+}
+
+Inst* bitReverse(Builder& b, const Operands& in) {
+  const Halves halves = halvesOf(b, in[0]);
+  const auto reversed = [&](Inst* half) {
+    return b.convert(unsignedLike(b, half->type, 64), b.op(Op::BitReverse, {half}));
+  };
+  Inst* high = b.shl(reversed(halves.low), b.u32(32));
+  return b.bitcast(in[0]->type, b.bitOr(high, reversed(halves.high)));
+}
+
 Inst* findLsb(Builder& b, const Operands& in) {
-  return b.op(Op::FindMsb, {b.bitAnd(in[0], b.sub(like(b, in[0], 0), in[0]))});
+  Inst* bits = b.bitcast(TypeKind::Uint, in[0]);
+  return b.bitcast(in[0]->type, b.op(Op::FindMsb, {b.bitAnd(bits, b.sub(like(b, bits, 0), bits))}));
 }
 
-/// Of a signed value, by way of the unsigned search.
+/// Of a signed value by way of the unsigned search, and of a 64-bit one by halves.
 Inst* findMsb(Builder& b, const Operands& in) {
-  Inst* unlikeSign = b.op(Op::Xor, {in[0], b.shr(in[0], b.i32(31))});
-  return b.bitcast(in[0]->type, b.op(Op::FindMsb, {b.bitcast(TypeKind::Uint, unlikeSign)}));
+  if (in[0]->type->holdsSigned()) {
+    Inst* unlikeSign = b.op(Op::Xor, {in[0], b.shr(in[0], b.i32(static_cast<int32_t>(bitsIn(in[0])) - 1))});
+    return b.bitcast(in[0]->type, b.op(Op::FindMsb, {b.bitcast(TypeKind::Uint, unlikeSign)}));
+  }
+  const Halves halves = halvesOf(b, in[0]);
+  Inst* isHigh = b.op(Op::Ne, {halves.high, like(b, halves.high, 0)});
+  Inst* inHigh = b.add(b.op(Op::FindMsb, {halves.high}), b.u32(32));
+  Inst* found = b.select(isHigh, inHigh, b.op(Op::FindMsb, {halves.low}));
+  return b.convert(in[0]->type, b.bitcast(TypeKind::Int, found));
 }
 
-/// `32 - amount`, as a shift that is defined for an amount of 0 too.
-Inst* rest(Builder& b, Inst* amount) { return b.bitAnd(b.sub(b.u32(32), amount), b.u32(31)); }
+/// `bits - amount`, as a shift that is defined for an amount of 0 too.
+Inst* rest(Builder& b, uint32_t bits, Inst* amount) { return b.bitAnd(b.sub(b.u32(bits), amount), b.u32(bits - 1)); }
 
 Inst* bitFieldExtract(Builder& b, const Operands& in) {
-  Inst* atTop = b.shl(in[0], rest(b, b.add(in[1], in[2])));
-  Inst* field = b.shr(atTop, rest(b, in[2]));
+  const uint32_t bits = bitsIn(in[0]);
+  Inst* atTop = b.shl(in[0], rest(b, bits, b.add(in[1], in[2])));
+  Inst* field = b.shr(atTop, rest(b, bits, in[2]));
   return b.select(b.op(Op::Eq, {in[2], b.u32(0)}), like(b, field, 0), field);
 }
 
 Inst* bitFieldInsert(Builder& b, const Operands& in) {
-  Inst* shift = named("shift", b.bitAnd(in[2], b.u32(31)));
-  Inst* ones = b.shl(b.shr(b.u32(UINT32_MAX), rest(b, in[3])), shift);
-  Inst* mask = named("mask", b.select(b.op(Op::Eq, {in[3], b.u32(0)}), b.u32(0), ones));
+  const uint32_t bits = bitsIn(in[0]);
+  Inst* shift = named("shift", b.bitAnd(in[2], b.u32(bits - 1)));
+  Inst* all = integerConstant(b.module(), b.types().number(TypeKind::Uint, bits), -1);
+  Inst* ones = b.shl(b.shr(all, rest(b, bits, in[3])), shift);
+  Inst* mask = named(
+      "mask", b.bitcast(in[0]->type->scalar(), b.select(b.op(Op::Eq, {in[3], b.u32(0)}), like(b, ones, 0), ones)));
   Inst* kept = b.bitAnd(in[0], b.invert(mask));
   return b.bitOr(kept, b.bitAnd(b.shl(in[1], shift), mask));
 }
 
-// By halves, so that no 64-bit type is needed.
+// By halves, so that no wider type is needed.
 Inst* mulHigh(Builder& b, const Operands& in) {
+  const uint32_t bits = bitsIn(in[0]);
   Inst* x = b.bitcast(TypeKind::Uint, in[0]);
   Inst* y = b.bitcast(TypeKind::Uint, in[1]);
   if (in[0]->type->holdsSigned()) {
     const auto ifNegative = [&](Inst* test, Inst* value) {
-      return b.bitAnd(b.bitcast(TypeKind::Uint, b.shr(test, b.i32(31))), value);
+      return b.bitAnd(b.bitcast(TypeKind::Uint, b.shr(test, b.i32(static_cast<int32_t>(bits) - 1))), value);
     };
     Inst* high = b.op(Op::MulHigh, {x, y});
     high = b.sub(high, ifNegative(in[0], y));
     return b.bitcast(TypeKind::Int, b.sub(high, ifNegative(in[1], x)));
   }
-  const auto low = [&](Inst* value) { return b.bitAnd(value, b.u32(0xFFFF)); };
-  const auto high = [&](Inst* value) { return b.shr(value, b.u32(16)); };
+  const auto low = [&](Inst* value) { return b.bitAnd(value, scalarLike(b, value, UINT64_MAX >> (64 - bits / 2))); };
+  const auto high = [&](Inst* value) { return b.shr(value, b.u32(bits / 2)); };
   const std::array halves = {named("a_low", low(x)), named("a_high", high(x)), named("b_low", low(y)),
                              named("b_high", high(y))};
   Inst* carry = high(b.mul(halves[0], halves[2]));
@@ -57,20 +100,20 @@ Inst* mulHigh(Builder& b, const Operands& in) {
   return b.add(top, high(second));
 }
 
+Inst* addSaturate(Builder& b, const Operands& in) {
+  Inst* sum = named("sum", b.add(in[0], in[1]));
+  if (sum->type->holdsUnsigned()) return b.select(b.op(Op::Lt, {sum, in[0]}), like(b, sum, -1), sum);
+  Inst* unlikeFirst = b.op(Op::Xor, {sum, in[0]});
+  Inst* overflows = b.op(Op::Lt, {b.bitAnd(unlikeFirst, b.op(Op::Xor, {sum, in[1]})), like(b, sum, 0)});
+  Inst* largest = scalarLike(b, sum, UINT64_MAX >> (65 - bitsIn(sum)));
+  return b.select(overflows, b.op(Op::Xor, {b.shr(in[0], b.u32(bitsIn(sum) - 1)), largest}), sum);
+}
+
 template <uint32_t Count>
 Inst* packFields(Builder& b, Inst* fields) {
   Inst* word = b.extract(fields, 0);
   for (uint32_t i = 1; i < Count; ++i) word = b.bitOr(word, b.shl(b.extract(fields, i), b.u32(i * 32 / Count)));
   return word;
-}
-
-/// Each field of a word, extended by the word's signedness.
-template <uint32_t Count>
-Inst* unpackFields(Builder& b, Inst* word, TypeKind kind) {
-  Operands shifts;
-  for (uint32_t i = 1; i <= Count; ++i) shifts.push_back(b.u32(32 - i * 32 / Count));
-  Inst* copies = b.splat(word, Count);
-  return b.shr(b.bitcast(kind, b.shl(copies, b.construct(copies->type, shifts))), b.u32(32 - 32 / Count));
 }
 
 template <uint32_t Count, bool Signed>
@@ -87,7 +130,7 @@ Inst* packNorm(Builder& b, const Operands& in) {
 
 template <uint32_t Count, bool Signed>
 Inst* unpackNorm(Builder& b, const Operands& in) {
-  Inst* fields = unpackFields<Count>(b, in[0], Signed ? TypeKind::Int : TypeKind::Uint);
+  Inst* fields = unpackFields(b, in[0], Count, Signed ? TypeKind::Int : TypeKind::Uint);
   Inst* whole = b.convert(b.types().withKind(fields->type, TypeKind::Float), fields);
   Inst* scaled = b.div(whole, like(b, whole, kNormScale<Count, Signed>));
   return Signed ? b.op(Op::Max, {scaled, like(b, scaled, -1)}) : scaled;
@@ -109,7 +152,7 @@ Inst* packHalf(Builder& b, const Operands& in) {
 }
 
 Inst* unpackHalf(Builder& b, const Operands& in) {
-  Inst* halves = named("halves", unpackFields<2>(b, in[0], TypeKind::Uint));
+  Inst* halves = named("halves", unpackFields(b, in[0], 2, TypeKind::Uint));
   Inst* size = named("size", b.bitAnd(halves, b.u32(0x7FFF)));
   Inst* units = b.convert(b.types().withKind(size->type, TypeKind::Float), size);
   Inst* subnormal = b.bitcast(TypeKind::Uint, b.mul(units, like(b, units, 0x1p-24)));
@@ -121,6 +164,9 @@ Inst* unpackHalf(Builder& b, const Operands& in) {
 }
 
 constexpr Recipe kRecipes[] = {
+    {Op::BitCount, "count_bits64 x", bitCount},
+    {Op::BitReverse, "reverse_bits64 x", bitReverse},
+    {Op::AddSaturate, "add_saturating a b", addSaturate},
     {Op::FindLsb, "find_lsb x", findLsb},
     {Op::FindMsb, "find_msb x", findMsb},
     {Op::BitFieldExtract, "bitfield_extract base offset count", bitFieldExtract},
@@ -139,6 +185,13 @@ constexpr Recipe kRecipes[] = {
 };
 
 }  // namespace
+
+Inst* unpackFields(Builder& b, Inst* word, uint32_t count, TypeKind kind) {
+  Operands shifts;
+  for (uint32_t i = 1; i <= count; ++i) shifts.push_back(b.u32(32 - i * 32 / count));
+  Inst* copies = b.splat(word, count);
+  return b.shr(b.bitcast(kind, b.shl(copies, b.construct(copies->type, shifts))), b.u32(32 - 32 / count));
+}
 
 std::span<const Recipe> bitRecipes() { return kRecipes; }
 

@@ -24,13 +24,15 @@ struct PackingRules {
   bool portable = false;
   /// HLSL: and so must the rules for a structured buffer, which compilers use for push constants.
   bool fillsRegisters = false;
+  uint32_t narrowestBits = 8;  ///< The target has no narrower number.
+  uint32_t alignment = 16;     ///< Of the value's address.
 };
 
 /// How one type lies in a buffer.
 struct StoredType {
   const ir::Type* type = nullptr;
   uint32_t size = 0;  ///< By the target's rules.
-  uint32_t alignment = 4;
+  uint32_t alignment = 1;
   bool isLogical = true;              ///< A load gives the shader's own type, with nothing to convert.
   bool isDense = true;                ///< A store touches no padding.
   bool transposed = false;            ///< A matrix whose lines are rows.
@@ -41,7 +43,9 @@ struct StoredType {
   std::optional<ir::Layout> asWords;
 };
 
-/// Nothing if the target has no such type. The value starts at an address that suits any type.
+bool holdsNumbersBelow(const ir::Type* type, uint32_t bits);
+
+/// Nothing if the target has no such type.
 std::optional<StoredType> findStoredType(ir::Types& types, const ir::Type* type, const ir::Layout& layout,
                                          const PackingRules& rules);
 

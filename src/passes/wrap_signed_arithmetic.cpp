@@ -27,7 +27,8 @@ const Inst* exitTest(const Inst* loop) {
 /// The step of a counter that is changed once in each iteration, after a test that leaves room for the step.
 const Inst* safeStep(const Inst* loop) {
   const Inst* test = exitTest(loop);
-  if (test == nullptr || !test->operands[0]->type->is(TypeKind::Int)) return nullptr;
+  if (test == nullptr || !test->operands[0]->type->is(TypeKind::Int) || test->operands[0]->type->bits != 32)
+    return nullptr;
   const Inst* counter = test->operands[0]->operands[0];
   Operands writes;
   for (const Body& body : loop->bodies) {
@@ -67,7 +68,7 @@ void wrapSignedArithmetic(Module& module) {
     Operands operands = inst->operands;
     if (op == Op::Neg) {
       op = Op::Sub;
-      operands.insert(operands.begin(), b.i32(0));
+      operands.insert(operands.begin(), b.module().zero(inst->type->scalar()));
     } else if (op == Op::Add && operands[1]->is(Op::Constant) && signedValue(operands[1]) < 0) {
       op = Op::Sub;
       operands[1] = b.op(Op::Neg, {operands[1]});

@@ -1,4 +1,5 @@
 #include "passes/polyfill_recipes.h"
+#include "passes/wave/group_size.h"
 #include "passes/wave/wave_builder.h"
 
 namespace shadeport::passes {
@@ -16,6 +17,27 @@ Inst* lowestActiveLane(WaveBuilder& wave) {
 Inst* asBits(Builder& b, Inst* value) {
   if (value->type->holdsBools()) return b.convert(b.types().withScalar(value->type, b.types().u32()), value);
   return b.bitcast(TypeKind::Uint, value);
+}
+
+/// The bits of each component in one u32, or in two, the low one first.
+Operands toWords(Builder& b, Inst* value) {
+  Inst* bits = asBits(b, value);
+  const Type* words = unsignedLike(b, bits->type, 32);
+  Inst* low = b.convert(words, bits);
+  if (bits->type->scalar()->bits < 64) return {low};
+  return {low, b.convert(words, b.shr(bits, b.u32(32)))};
+}
+
+Inst* fromWords(Builder& b, const Type* type, const Operands& words) {
+  if (type->holdsBools()) return b.convert(type, words[0]);
+  const Type* bits = b.types().withKind(type, TypeKind::Uint);
+  Inst* low = b.convert(bits, words[0]);
+  return b.bitcast(type, words.size() == 1 ? low : b.bitOr(low, b.shl(b.convert(bits, words[1]), b.u32(32))));
+}
+
+bool travelsAsWords(const WaveBuilder& wave, const Type* type) {
+  return type->holdsBools() || (wave.targets(WaveTarget::Cuda) && isNarrow(type)) ||
+         (wave.targets(WaveTarget::Msl) && type->scalar()->bits == 64);
 }
 
 /// Each round settles the lanes that hold the same value as the lowest one left. All lanes stay for every round, so
@@ -40,12 +62,13 @@ Inst* matchByRounds(WaveBuilder& wave, const Operands& in) {
 Inst* match(WaveBuilder& wave, const Inst* inst, Inst* value) {
   Builder& b = wave.b;
   if (wave.isSettled(inst)) return nullptr;
-  Inst* bits = asBits(b, value);
-  if (!wave.targets(WaveTarget::Cuda)) return wave.call("wave_match value", {bits}, matchByRounds);
+  if (!wave.targets(WaveTarget::Cuda)) return wave.call("wave_match value", {asBits(b, value)}, matchByRounds);
   Inst* lanes = nullptr;
-  for (uint32_t i = 0; i < bits->type->width(); ++i) {
-    Inst* same = b.extract(wave.settled(Op::WaveMatch, {b.extract(bits, i)}), 0);
-    lanes = lanes == nullptr ? same : b.bitAnd(lanes, same);
+  for (Inst* words : toWords(b, value)) {
+    for (uint32_t i = 0; i < words->type->width(); ++i) {
+      Inst* same = b.extract(wave.settled(Op::WaveMatch, {b.extract(words, i)}), 0);
+      lanes = lanes == nullptr ? same : b.bitAnd(lanes, same);
+    }
   }
   return wave.toBallot(lanes);
 }
@@ -78,7 +101,8 @@ bool hasShuffle(const WaveBuilder& wave, const Inst* inst, const Operands& in) {
   if (isRelative) return wave.targets(WaveTarget::Msl) && isFixed;
   // HLSL's own quad functions would rearrange any group but a row of whole quads into tiles.
   const EntryPoint& entry = wave.b.module().entry();
-  const bool isRowOfQuads = entry.threadCount() == entry.workgroupSize[0] && entry.threadCount() % 4 == 0;
+  const bool isRowOfQuads =
+      !hasOpenSize(entry) && entry.threadCount() == entry.workgroupSize[0] && entry.threadCount() % 4 == 0;
   if (inst->op >= Op::QuadBroadcast && wave.targets(WaveTarget::Hlsl) && !isRowOfQuads) return false;
   return inst->is(Op::QuadBroadcast) ? isFixed : !inst->is(Op::WaveRotate);
 }
@@ -99,7 +123,11 @@ Inst* exchange(WaveBuilder& wave, const Inst* inst, Operands in) {
     in[0] = value;
     return wave.isSettled(inst) ? wave.settled(inst->op, in) : wave.op(inst->op, in, inst->literals);
   };
-  if (inst->type->holdsBools()) return b.convert(inst->type, again(asBits(b, in[0])));
+  if (travelsAsWords(wave, inst->type)) {
+    Operands words = toWords(b, in[0]);
+    for (Inst*& word : words) word = again(word);
+    return fromWords(b, inst->type, words);
+  }
   if (isCuda && inst->is(Op::WaveBroadcastFirst)) return wave.settled(Op::WaveShuffle, {in[0], lowestActiveLane(wave)});
   if (!hasShuffle(wave, inst, in)) {
     const Operands shuffle = {in[0], sourceLane(wave, inst, in)};

@@ -1,4 +1,5 @@
 #include "ir/walk.h"
+#include "passes/wave/group_size.h"
 #include "passes/wave/waves.h"
 
 namespace shadeport::passes {
@@ -10,11 +11,13 @@ bool asks(const Inst* inst, Builtin which) { return inst->is(Op::Builtin) && ins
 
 /// A GPU may cut a 2D or 3D group into tiles, so the waves count themselves: each marks its first thread in shared
 /// memory, and its index is the number of marks before its own.
-void rankWaves(Builder& b, uint32_t threads, Inst* index, Inst* count) {
-  const uint32_t words = (threads + 31) / 32;
-  Inst* marks = b.module().addGlobal("wave_starts", Space::Workgroup, b.types().array(b.types().u32(), words));
+void rankWaves(Builder& b, const EntryPoint& entry, Inst* index, Inst* count) {
+  constexpr uint32_t kMostWords = 1024 / 32;
+  Inst* words = b.div(b.add(threadCountOf(b, entry), b.u32(31)), b.u32(32));
+  const uint32_t room = words->is(Op::Constant) ? static_cast<uint32_t>(words->bits) : kMostWords;
+  Inst* marks = b.module().addGlobal("wave_starts", Space::Workgroup, b.types().array(b.types().u32(), room));
   Inst* thread = b.builtin(Builtin::LocalInvocationIndex);
-  Builder clearing = b.in(b.ifElse(b.op(Op::Lt, {thread, b.u32(words)}))->bodies[0]);
+  Builder clearing = b.in(b.ifElse(b.op(Op::Lt, {thread, words}))->bodies[0]);
   clearing.store(clearing.access(marks, {thread}), b.u32(0));
   b.op(Op::Barrier, {}, {kFenceWorkgroup});
 
@@ -29,7 +32,7 @@ void rankWaves(Builder& b, uint32_t threads, Inst* index, Inst* count) {
   b.op(Op::Barrier, {}, {kFenceWorkgroup});
 
   b.store(count, b.u32(0));
-  b.countedLoop(b.u32(words), "i", [&](Builder& inside, Inst* i) {
+  b.countedLoop(words, "i", [&](Builder& inside, Inst* i) {
     Inst* starts = inside.load(inside.access(marks, {i}));
     starts->name = "starts";
     Builder own = inside.in(inside.ifElse(inside.op(Op::Eq, {i, ownWord}))->bodies[0]);
@@ -44,15 +47,15 @@ void rankWaves(Builder& b, uint32_t threads, Inst* index, Inst* count) {
 
 void numberWaves(Module& module) {
   const EntryPoint& entry = module.entry();
-  const uint32_t threads = entry.threadCount();
   Inst* index = nullptr;
   Inst* count = nullptr;
   rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
     const bool asksIndex = asks(inst, Builtin::WaveIndex);
     if (!asksIndex && !asks(inst, Builtin::WaveCount)) return nullptr;
-    if (entry.workgroupSize[0] == threads) {
+    if (fixedSize(entry, 1) == 1 && fixedSize(entry, 2) == 1) {
       Inst* lanes = b.builtin(Builtin::LaneCount);
-      return b.div(asksIndex ? b.builtin(Builtin::LocalInvocationIndex) : b.add(lanes, b.u32(threads - 1)), lanes);
+      if (asksIndex) return b.div(b.builtin(Builtin::LocalInvocationIndex), lanes);
+      return b.div(b.add(lanes, b.sub(threadCountOf(b, entry), b.u32(1))), lanes);
     }
     if (index == nullptr) {
       index = module.addGlobal("wave_index", Space::Private, inst->type);
@@ -63,7 +66,7 @@ void numberWaves(Module& module) {
   if (index == nullptr) return;
   Body prologue;
   Builder b(module, prologue, entry.function->location);
-  rankWaves(b, threads, index, count);
+  rankWaves(b, entry, index, count);
   entry.function->body.insert(entry.function->body.begin(), prologue.begin(), prologue.end());
 }
 

@@ -4,6 +4,7 @@
 
 #include "ir/constant.h"
 #include "passes/polyfill_recipes.h"
+#include "passes/wave/group_size.h"
 #include "passes/wave/wave_builder.h"
 
 namespace shadeport::passes {
@@ -125,7 +126,9 @@ Inst* onBools(WaveBuilder& wave, const Reduction& reduction, Operands in) {
 }
 
 bool isNative(const WaveBuilder& wave, const Reduction& reduction, const Type* type) {
-  if (reduction.cluster != 0) return false;
+  const bool isWide = type->scalar()->bits == 64;
+  if (reduction.cluster != 0 || (isWide && (wave.targets(WaveTarget::Cuda) || wave.targets(WaveTarget::Msl))))
+    return false;
   const bool isSumOrProduct = reduction.combiner == Combiner::Add || reduction.combiner == Combiner::Mul;
   if (wave.targets(WaveTarget::Cuda)) {
     return reduction.scan == Scan::Whole && type->isScalar() && type->holdsIntegers() &&
@@ -152,13 +155,22 @@ Inst* lowerReduction(WaveBuilder& wave, const Inst* inst, const Operands& in) {
                                         named("peers", inside.b.bitAnd(inside.fromBallot(own[1]), active)));
                      });
   }
-  if (isNative(wave, reduction, inst->type)) return nullptr;
+  if (isNative(wave, reduction, inst->type)) {
+    if (!wave.targets(WaveTarget::Cuda) || !isNarrow(inst->type)) return nullptr;
+    return wave.b.convert(inst->type, reduction.emit(wave, {wave.b.convert(withBits(wave.b, inst->type, 32), in[0])}));
+  }
   const Reduction exclusive{reduction.combiner, Scan::Exclusive, reduction.cluster};
   if (reduction.scan == Scan::Inclusive && isNative(wave, exclusive, inst->type)) {
     return reduction.combine(wave.b, exclusive.emit(wave, in), in[0]);
   }
   return wave.call(reduction.name() + " value", in, [&](WaveBuilder& inside, const Operands& own) {
     if (inside.isFull()) return overFullWave(inside, reduction, own[0]);
+    // Where the host sets the group's size no mask is a constant, though most are full.
+    if (inside.targets(WaveTarget::Cuda) && hasOpenSize(inside.b.module().entry())) {
+      Inst* isFull = inside.b.op(Op::Eq, {inside.mask(), inside.b.u32(kFullMask)});
+      WaveBuilder full = inside.in(inside.b.ifElse(isFull)->bodies[0]);
+      full.b.ret(overFullWave(full, reduction, own[0]));
+    }
     return overPeers(inside, reduction, own[0], activeInCluster(inside, reduction.cluster));
   });
 }

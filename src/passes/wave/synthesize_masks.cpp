@@ -17,6 +17,7 @@
 #include "passes/effects.h"
 #include "passes/exits.h"
 #include "passes/polyfill_recipes.h"
+#include "passes/wave/group_size.h"
 #include "passes/wave/uniformity.h"
 #include "passes/wave/waves.h"
 
@@ -49,7 +50,18 @@ class MaskSynthesis {
     Inst* mask;
   };
 
+  /// The target's compiler knows the size, and folds this to a constant where all waves are full.
+  Inst* maskForAnySize(Builder& b) const {
+    Inst* threads = threadCountOf(b, module_.entry());
+    Inst* inLastWave = named("in_last_wave", b.op(Op::Rem, {threads, b.u32(kCudaLanes)}));
+    Inst* areAllFull = b.op(Op::Eq, {inLastWave, b.u32(0)});
+    Inst* inFullWave = b.op(Op::Lt, {b.builtin(Builtin::LocalInvocationIndex), b.sub(threads, inLastWave)});
+    Inst* partial = b.sub(b.shl(b.u32(1), inLastWave), b.u32(1));
+    return named("mask", b.select(b.bitOr(areAllFull, inFullWave), b.u32(kFullMask), partial));
+  }
+
   Inst* entryMask(Builder& b) const {
+    if (hasOpenSize(module_.entry())) return maskForAnySize(b);
     const uint32_t threads = module_.entry().threadCount();
     const uint32_t inLastWave = threads % kCudaLanes;
     if (inLastWave == 0) return b.u32(kFullMask);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "passes/effects.h"
+#include "passes/wave/group_size.h"
 #include "passes/wave/waves.h"
 
 namespace shadeport::passes {
@@ -87,7 +88,8 @@ class Divergence {
     if (inst->is(Op::BallotCount) && inst->literalAs<Scan>(0) != Scan::Whole) return true;
     if (inst->is(Op::WaveBroadcast) || inst->is(Op::WaveShuffle)) return diverges(inst->operands[1]);
     if (hasEffect(inst->op, kWave)) return !givesAllLanesOneValue(inst);
-    return isAtomic(inst->op) || anyDiverges(inst->operands);
+    if (inst->is(Op::ImageLoad) && inst->operands[0]->type->image.storage) return true;
+    return isAtomic(inst->op) || inst->is(Op::ReadClock) || anyDiverges(inst->operands);
   }
 
   static bool builtinDiffers(Builtin builtin) {
@@ -101,14 +103,14 @@ class Divergence {
     if (!id->is(Op::Builtin) || id->literalAs<Builtin>(0) > Builtin::LocalInvocationId) return false;
     const uint32_t axis = extract->literals[0];
     uint32_t run = 1;
-    for (uint32_t i = 0; i < axis; ++i) run *= entry_.workgroupSize[i];
-    return run % kCudaLanes == 0 || entry_.workgroupSize[axis] == 1;
+    for (uint32_t i = 0; i < axis; ++i) run *= std::max(fixedSize(entry_, i), 1U);
+    return run % kCudaLanes == 0 || fixedSize(entry_, axis) == 1;
   }
 
   /// Lanes do not run in step, so memory that another thread can write may change between their loads.
   static bool isPrivateOrFixed(Inst* pointer) {
     const Inst* root = rootOf(pointer);
-    return root->is(Op::Var) || isImmutable(pointer) ||
+    return root->is(Op::Var) || isImmutable(pointer) || root->type->space == Space::Handle ||
            (root->is(Op::Global) && root->global->readOnly && !root->global->coherent);
   }
 

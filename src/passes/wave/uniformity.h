@@ -14,7 +14,9 @@ class Uniformity {
  public:
   explicit Uniformity(const ir::Module& module);
 
-  bool isUniform(const ir::Inst* value) const { return value->is(ir::Op::Constant) || isUniform_.get(value); }
+  bool isUniform(const ir::Inst* value) const {
+    return value->is(ir::Op::Constant) || value->isSpecialized() || isUniform_.get(value);
+  }
 
  private:
   ir::SideTable<bool> isUniform_;
