@@ -8,6 +8,8 @@
 #include "backend/hlsl/hlsl_passes.h"
 #include "backend/hlsl/hlsl_requirements.h"
 #include "passes/lower_buffers.h"
+#include "passes/lower_printf.h"
+#include "passes/narrow_types.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
 #include "passes/split_samplers.h"
@@ -51,7 +53,8 @@ bool lacks(const Inst* inst) {
     case Op::FaceForward: return true;
     case Op::Bitcast: return !hasBitcast(first, inst->type);
     case Op::PackedDot: return !kHasPackedDot || inst->literals[0] != inst->literals[1] || inst->type->bits != 32;
-    case Op::IntegerDot: return first != inst->operands[1]->type || first->scalar() != inst->type;
+    case Op::IntegerDot:
+      return first != inst->operands[1]->type || first->scalar() != inst->type || inst->type->bits < 32;
     case Op::PackHalf2x16:
     case Op::UnpackHalf2x16: return false;
     default: return passes::isOnNoTarget(inst) || (inst->op >= Op::PackSnorm4x8 && inst->op <= Op::UnpackHalf2x16);
@@ -78,10 +81,13 @@ HlslDialect lowerToHlsl(const Job& job) {
   using namespace passes;
   Module& module = job.module;
   PassRunner& passes = job.passes;
-  const BufferModel buffers = job.options.vulkanAttributes ? BufferModel::PortableHlsl : BufferModel::Hlsl;
+  const uint32_t narrowestBits = mayRequireVersion(job, kNative16BitTypes) ? 16 : 32;
+  const BufferTarget buffers(job.options.vulkanAttributes ? BufferModel::PortableHlsl : BufferModel::Hlsl,
+                             narrowestBits);
 
   tidyAndCheck(job, limitsOf(Target::Hlsl));
   refuseForHlsl(job);
+  if (!job.options.vulkanAttributes) passes.run("lower-printf", lowerPrintf, module);
   passes.run("merge-fences", mergeFences, module, true);
   // The wave passes go by the shape of the group.
   passes.run("straighten-derivatives", straightenDerivatives, module);
@@ -95,6 +101,7 @@ HlslDialect lowerToHlsl(const Job& job) {
   passes.run("hlsl-addresses", lowerAddressAccesses, module);
   passes.run("hlsl-atomics", lowerHlslAtomics, module);
   passes.run("polyfill", polyfill, module, hasVersion(job, kPackedDotProducts) ? lacks<true> : lacks<false>, false);
+  passes.run("narrow-types", emulateNarrowTypes, module, narrowestBits);
   passes.run("lower-to-statements", lowerToStatements, module);
   passes.run("wrap-signed", wrapSignedArithmetic, module);
   // Last of these, as any of them may ask for a built-in.

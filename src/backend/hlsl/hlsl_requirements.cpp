@@ -88,7 +88,6 @@ class Requirements {
   }
 
   void ofType(const Type* type, Location location) {
-    if (type->bits == 8) refuse(job_, location, "an 8-bit integer");
     if (type->bits == 16) {
       need(kNative16BitTypes, location, "a 16-bit type", "Native16BitShaderOpsSupported");
       features_.insert("-enable-16bit-types");
@@ -192,7 +191,6 @@ void refuseForHlsl(const Job& job) {
     refuse(job, inst->location, construct, "Direct3D has none; for Vulkan, pass --vulkan-attributes");
   };
   forEachInst(job.module, [&](const Inst* inst) {
-    if (inst->is(Op::Print)) needsVulkan(inst, "debug printf");
     if (inst->is(Op::ReadClock)) needsVulkan(inst, "a shader clock");
     if (inst->is(Op::PointerAt)) needsVulkan(inst, "a buffer address");
     if (inst->is(Op::PointerAt) && inst->global->coherent) {

@@ -1,39 +1,12 @@
 #include "backend/hlsl/hlsl_passes.h"
 #include "ir/walk.h"
 #include "passes/floats_as_bits.h"
+#include "passes/lower_atomics.h"
 
 namespace shadeport::backend {
 namespace {
 
 using namespace ir;
-
-Op arithmeticOf(Op atomic) {
-  switch (atomic) {
-    case Op::AtomicAdd: return Op::Add;
-    case Op::AtomicSub: return Op::Sub;
-    case Op::AtomicMin: return Op::Min;
-    default: return Op::Max;
-  }
-}
-
-/// The first guess is zero, since a plain read would race. Bits are compared, so a NaN ends the loop too.
-Inst* byCompareExchange(Builder& b, const Inst* inst) {
-  Inst* pointer = inst->operands[0];
-  const Type* stored = pointer->pointee();
-  const Type* bits = stored->holdsFloats() ? b.types().withKind(stored, TypeKind::Uint) : stored;
-  Inst* old = b.var(bits, "old", b.module().zero(bits));
-  Inst* loop = b.loop();
-  Builder attempt = b.in(loop->bodies[0]);
-  Inst* expected = attempt.load(old);
-  Inst* wanted = attempt.op(arithmeticOf(inst->op), {attempt.bitcast(inst->type, expected), inst->operands[1]});
-  Inst* comparator = attempt.bitcast(stored, expected);
-  Inst* exchange = attempt.op(Op::AtomicCompareExchange, {pointer, comparator, attempt.bitcast(stored, wanted)});
-  exchange->name = "found";
-  Inst* found = attempt.bitcast(bits, exchange);
-  attempt.breakIf(attempt.op(Op::Eq, {found, expected}), loop);
-  attempt.store(old, found);
-  return b.bitcast(inst->type, b.load(old));
-}
 
 Inst* atomicLoad(Builder& b, const Inst* inst) {
   Inst* pointer = inst->operands[0];
@@ -47,6 +20,14 @@ Inst* atomicLoad(Builder& b, const Inst* inst) {
   return b.bitcast(inst->type, b.emit(Op::RawLoad, b.types().withKind(inst->type, TypeKind::Uint), pointer->operands));
 }
 
+/// The floats of an image cannot be declared as integers.
+Inst* compareAsFloats(Builder& b, const Inst* inst) {
+  const Operands& in = inst->operands;
+  if (!in[0]->pointee()->holdsFloats() || inst->type->holdsFloats()) return nullptr;
+  Inst* comparator = b.bitcast(TypeKind::Float, in[1]);
+  return b.bitcast(inst->type, b.op(inst->op, {in[0], comparator, b.bitcast(TypeKind::Float, in[2])}));
+}
+
 /// A typed destination decides how InterlockedMin and InterlockedMax compare, so the other way takes a loop.
 bool needsLoop(const Inst* inst) {
   if (inst->op < Op::AtomicAdd || inst->op > Op::AtomicMax) return false;
@@ -58,12 +39,13 @@ bool needsLoop(const Inst* inst) {
 }  // namespace
 
 void lowerHlslAtomics(Module& module) {
-  rewrite(module, [](Builder& b, Inst* inst) { return needsLoop(inst) ? byCompareExchange(b, inst) : nullptr; });
+  passes::lowerAtomics(module, needsLoop);
   passes::storeFloatsAsBits(module, [](const Inst*) { return true; });
   rewrite(module, [](Builder& b, Inst* inst) -> Inst* {
     switch (inst->op) {
       case Op::AtomicLoad: return atomicLoad(b, inst);
       case Op::AtomicStore: return b.op(Op::AtomicExchange, inst->operands);
+      case Op::AtomicCompareExchange: return compareAsFloats(b, inst);
       case Op::AtomicSub:
         return b.op(Op::AtomicAdd, {inst->operands[0], b.sub(b.number(inst->type, 0), inst->operands[1])});
       default: return nullptr;
