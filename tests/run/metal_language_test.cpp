@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "run/kernel_cases.h"
+#include "run/sim/simulators.h"
 
 namespace shadeport::test {
 namespace {
@@ -152,6 +153,12 @@ TEST(MetalSimulator, RefusesWhatMetalRefuses) {
       refused("min(1, 2u);", "ambiguous"),
       refused("simd_shuffle(true, 0);", "no matching function"),
       refused("simd_sum(1ul);", "no matching function"),
+      refused("atomic_fetch_max_explicit((device atomic_float*)out, 1, memory_order_relaxed);", "no matching function"),
+      refused("threadgroup atomic_float f; atomic_fetch_add_explicit(&f, 1, memory_order_relaxed);",
+              "no matching function"),
+      refused("atomic_fetch_add_explicit((device atomic_ulong*)out, 1, memory_order_relaxed);", "no matching function"),
+      refused("atomic_load_explicit((device atomic_uint*)out, memory_order_seq_cst);", "no matching function"),
+      refused("threadgroup uint a[n];", "variable length", "constant uint n [[function_constant(0)]];"),
       refused("if constexpr (true) {}", "C++17"),
       refused("uint vertex = 1;", "line 5: uint vertex = 1;"),
       refused("array a;", "ambiguous", "struct array { uint x; };"),
@@ -162,6 +169,69 @@ TEST(MetalSimulator, RefusesWhatMetalRefuses) {
       refused("", "'counter' must be in the constant address space", "uint counter = 0;"),
       refused("", "no function named 'main'", "void main() {}"),
   });
+}
+
+/// A kernel that also gets the texture `t`, whose 2 x 1 texels hold 5 and 6, and the sampler `s`.
+struct TextureCase {
+  std::string type;
+  std::string body;
+  std::string fault;  ///< Without one, the kernel must give 6.
+  TargetVersion version = {3, 2};
+  MslPlatform platform = MslPlatform::MacOs;
+};
+
+run::Kernel textureKernel(const TextureCase& each, run::Job& job) {
+  job = jobFor({});
+  job.options.mslVersion = each.version;
+  job.options.mslPlatform = each.platform;
+  job.buffers[{0, 2}] = {5, 0, 0, 0, 6, 0, 0, 0};
+  job.images[{0, 2}] = {.format = "r32ui", .size = {2, 1, 1}};
+  job.samplers[{0, 3}] = {run::Filter::Nearest, run::Filter::Nearest};
+  run::Kernel kernel = metalKernel({.body = each.body}, job);
+  kernel.code.insert(kernel.code.find("uint id"), each.type + " t [[texture(0)]], sampler s [[sampler(0)]], ");
+  kernel.reflection.resources.push_back({.kind = ResourceKind::StorageImage,
+                                         .binding = 2,
+                                         .access = Access::ReadWrite,
+                                         .image = ImageInfo{.dimension = "2d", .sampledType = "uint"}});
+  kernel.reflection.parameters.push_back({.kind = ParameterKind::StorageImage, .binding = 2, .slot = {"texture"}});
+  kernel.reflection.parameters.push_back({.kind = ParameterKind::Sampler, .binding = 3, .slot = {"sampler"}});
+  return kernel;
+}
+
+TEST(MetalSimulator, TexturesKeepToTheSpecification) {
+  const std::string sampled = "texture2d<uint>";
+  const std::string both = "texture2d<uint, access::read_write>";
+  const std::vector<TextureCase> cases = {
+      {sampled, "out[0] = t.sample(s, float2(0.25), level(0), int2(1, 0)).x;"},
+      {sampled, "out[0] = t.gather(s, float2(0.5)).y * t.get_height();"},
+      {both, "t.write(uint4(6), uint2(0)); t.fence(); out[0] = t.read(ushort2(0)).x;"},
+      {both, "t.atomic_fetch_add(uint2(0), 1); out[0] = t.atomic_load(uint2(0)).x;"},
+      {both, "t.write(uint4(6), uint2(0)); out[0] = t.read(uint2(0)).x;", "no fence between"},
+      {sampled, "t.read(uint2(2, 0));", "outside the texture"},
+      {sampled, "t.sample(s, float2(0), int2(8, 0));", "offset outside"},
+      {"texture3d<uint>", "t.get_depth();", "texture of another type"},
+      {"texture2d<float>", "t.read(uint2(0));", "does not hold the declared type"},
+      {sampled, "t.read(int2(0));", "no matching member function"},
+      {sampled, "t.write(uint4(0), uint2(0));", "a texture that can be written"},
+      {both, "t.sample(s, float2(0));", "access::sample"},
+      {"texture2d<float>", "t.sample_compare(s, float2(0), 0.5);", "no member named"},
+      {"texture1d<uint>", "t.sample(s, 0.5, level(0));", "no viable conversion"},
+      {"depth2d<half>", "", "read as float"},
+      {both, "t.atomic_load(uint2(0));", "came with Metal 3.1", {3, 0}},
+      {sampled, "simd_sum(1);", "came with Metal 2.3 on iOS", {2, 2}, MslPlatform::Ios},
+  };
+  std::vector<run::Job> jobs(cases.size());
+  std::vector<run::Kernel> kernels(cases.size());
+  for (size_t i = 0; i < cases.size(); ++i) kernels[i] = textureKernel(cases[i], jobs[i]);
+  const std::vector<run::Outcome> outcomes = run::simulateMetal(kernels);
+  if (outcomes[0].status == run::Status::Unavailable) GTEST_SKIP() << outcomes[0].message;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    SCOPED_TRACE(cases[i].body);
+    ASSERT_EQ(outcomes[i].status, cases[i].fault.empty() ? run::Status::Ran : run::Status::Failed)
+        << outcomes[i].message;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, cases[i].fault, outcomes[i].message);
+    EXPECT_TRUE(!cases[i].fault.empty() || outputOf(outcomes[i])[0] == 6);
+  }
 }
 
 }  // namespace

@@ -1,23 +1,27 @@
-#include <fmt/format.h>
-
 #include "backend/common/printer.h"
+#include "backend/common/refusals.h"
 #include "backend/common/stages.h"
+#include "backend/common/version_gate.h"
 #include "backend/msl/msl_dialect.h"
+#include "backend/msl/msl_passes.h"
 #include "ir/walk.h"
+#include "passes/lower_atomics.h"
 #include "passes/lower_buffers.h"
+#include "passes/lower_derivatives.h"
+#include "passes/lower_printf.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
+#include "passes/split_samplers.h"
 #include "passes/tidy.h"
 #include "passes/wave/waves.h"
-#include "support/diagnostics.h"
 
 namespace shadeport::backend {
 namespace {
 
 using namespace ir;
+using namespace passes;
 
-constexpr TargetLimits kLimits = {"MSL", {1024, 1024, 1024}, 1024, 32768, 32};
-constexpr size_t kBufferSlots = 31;
+constexpr uint32_t kLastFunctionConstant = 65535;
 
 bool lacks(const Inst* inst) {
   switch (inst->op) {
@@ -30,10 +34,28 @@ bool lacks(const Inst* inst) {
     case Op::Radians:
     case Op::Degrees:
     case Op::FindLsb: return true;
-    case Op::FindMsb:
+    case Op::FindMsb: return inst->type->holdsSigned() || isOnNoTarget(inst);
     case Op::Sign: return inst->type->holdsSigned();
-    default: return passes::isOnNoTarget(inst);
+    // The precise forms are for 32 bits only.
+    case Op::Tanh:
+    case Op::Atan2: return inst->type->scalar()->bits != 32;
+    case Op::AddSaturate:
+    case Op::BitCount:
+    case Op::Min:
+    case Op::Max:
+    case Op::Clamp: return false;
+    default: return isOnNoTarget(inst) || (inst->type->isScalar() && isNarrowArithmetic(inst));
   }
+}
+
+/// An atomic operation that a loop around a compare-exchange must do.
+template <bool AddsFloats>
+bool lacksAtomic(const Inst* inst) {
+  const Inst* pointer = inst->operands[0];
+  if (inst->type->bits != 32 || inst->is(Op::AtomicExchange)) return false;
+  const bool isExtreme = inst->is(Op::AtomicMin) || inst->is(Op::AtomicMax);
+  if (pointer->is(Op::ImageTexel)) return isExtreme && pointer->pointee() != inst->type;
+  return inst->type->holdsFloats() && (!AddsFloats || isExtreme || pointer->type->space == Space::Workgroup);
 }
 
 bool needsName(const Inst* /*value*/, const Inst* /*user*/) { return false; }
@@ -44,38 +66,78 @@ bool hasPreciseArithmetic(const Module& module) {
   return found;
 }
 
+void refuseDoubles(const Job& job) {
+  forEachType(job.module, [&](const Type* type, Location location) {
+    if (type->is(TypeKind::Float) && type->bits == 64) refuse(job, location, "a 64-bit float", "Metal has no double");
+  });
+}
+
+/// A function constant is no constant expression, so whatever sizes an array or the group stays a macro.
+void chooseFunctionConstants(const Job& job) {
+  std::set<uint32_t> staysMacro;
+  SideTable<bool> sizes;
+  forEachType(job.module, [&](const Type* type, Location) {
+    if (type->length != nullptr) sizes[type->length] = true;
+  });
+  for (const Inst* axis : job.module.entry().workgroupSizeValues) {
+    if (axis != nullptr) sizes[axis] = true;
+  }
+  for (auto at = job.module.globals.rbegin(); at != job.module.globals.rend(); ++at) {
+    const Inst* value = *at;
+    for (const Inst* operand : value->operands) sizes[operand] |= sizes.get(value);
+    if (value->is(Op::SpecConstant) && (sizes.get(value) || value->type->bits == 64))
+      staysMacro.insert(value->literals[0]);
+  }
+  for (SpecConstant& constant : job.reflection.specConstants) {
+    if (constant.macro.empty() || staysMacro.contains(constant.id) || constant.id > kLastFunctionConstant) continue;
+    constant.macro.clear();
+    constant.functionConstant = constant.id;
+  }
+}
+
+void lowerImages(const Job& job) {
+  job.passes.run("split-samplers", splitSampledImages, job.module);
+  job.passes.run("lower-derivatives", lowerDerivatives, job.module);
+  job.passes.run("msl-textures", declareMslTextures, job.module, job);
+  job.passes.run("msl-images", lowerMslImages, job.module, job);
+  job.passes.run("msl-tables", chooseMslTables, job.module, job);
+}
+
 }  // namespace
 
-std::string translateToMsl(const Job& job) {
-  using namespace passes;
+MslDialect lowerToMsl(const Job& job) {
   Module& module = job.module;
   PassRunner& passes = job.passes;
-  Reflection& reflection = job.reflection;
-
-  tidyAndCheck(job, kLimits);
+  // The attribute that limits the group's size came with 2.1, and an output can do without it.
+  requireVersion(job, {2, mayRequireVersion(job, {2, 1}) ? 1U : 0U}, module.entry().function->location, "MSL output");
+  tidyAndCheck(job, limitsOf(Target::Msl));
+  refuseDoubles(job);
   // Metal cannot exempt one operation from fast math.
-  if (hasPreciseArithmetic(module)) reflection.allowsFastMath = false;
+  if (hasPreciseArithmetic(module)) job.reflection.allowsFastMath = false;
   passes.run("merge-fences", mergeFences, module, false);
+  passes.run("lower-printf", hasVersion(job, {3, 2}) ? lowerToOsLog : lowerPrintf, module);
+  lowerImages(job);
   passes.run("lower-waves", lowerWaves, module, WaveTarget::Msl);
   passes.run("lower-buffers", lowerBuffers, module, BufferModel::Metal);
+  passes.run("lower-atomics", lowerAtomics, module, hasVersion(job, {3, 0}) ? lacksAtomic<true> : lacksAtomic<false>);
   passes.run("polyfill", polyfill, module, lacks, false);
   passes.run("lower-to-statements", lowerToStatements, module);
   passes.run("wrap-signed", wrapSignedArithmetic, module);
+  cleanUp(job);
+  checkMslSupport(job);
   // Last of these, as any of them may ask for a built-in.
   passes.run("pass-down", passDown, module,
              Ambient{.buffers = true, .privates = true, .sharedMemory = true, .builtin = [](Builtin) { return true; }});
   finishForPrinting(job, needsName);
 
-  reflectParametersInOrder(job, "buffer");
-  if (reflection.parameters.size() > kBufferSlots) {
-    throw CompileError(
-        module.entry().function->location,
-        fmt::format("the buffers, push constants and buffer sizes take {} slots, which is past MSL's limit of {}",
-                    reflection.parameters.size(), kBufferSlots));
-  }
-  reflection.function = kernelName(reflection.entry, mslReservedWords());
-  MslDialect dialect(module, !reflection.allowsFastMath);
-  return print(module, dialect, reflection.function);
+  if (job.options.mslFunctionConstants) chooseFunctionConstants(job);
+  job.reflection.function = kernelName(job.reflection.entry, mslReservedWords());
+  return {job, placeMslArguments(job)};
+}
+
+std::string translateToMsl(const Job& job) {
+  MslDialect dialect = lowerToMsl(job);
+  return print(job, dialect);
 }
 
 }  // namespace shadeport::backend

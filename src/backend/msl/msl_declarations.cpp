@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
-#include "backend/common/stages.h"
+#include "backend/common/version_gate.h"
 #include "backend/msl/msl_dialect.h"
 
 namespace shadeport::backend {
@@ -10,9 +12,30 @@ namespace {
 
 using namespace ir;
 
-std::string_view addressSpace(const Inst* root) {
+// Metal takes a pointer to handles or pointers only if they are in a struct.
+constexpr const char* kTableEntry = R"(template <typename T>
+struct TableEntry {
+    T value;
+};)";
+
+bool isTable(const Inst* root) { return root->global != nullptr && root->global->isDescriptorArray; }
+
+/// A buffer's size, or a count.
+bool isNumber(const Inst* value) { return !value->type->is(TypeKind::Pointer); }
+
+bool isHandleOrArray(const Inst* root) { return root->type->space == Space::Handle && !isTable(root); }
+
+/// Declared with `*`, where other buffers have `&`.
+bool isIndexed(const Inst* root) { return !isNumber(root) && (isTable(root) || root->pointee()->isRuntimeArray()); }
+
+bool isMember(const Argument& argument) { return argument.parameter.slot.kind == "id"; }
+
+}  // namespace
+
+std::string_view mslAddressSpace(const Inst* root) {
   switch (root->type->space) {
-    case Space::Storage: return root->global->readOnly ? "const device" : "device";
+    case Space::Storage:
+    case Space::Device: return root->global->readOnly ? "const device" : "device";
     case Space::Workgroup: return "threadgroup";
     case Space::Function:
     case Space::Private: return "thread";
@@ -20,49 +43,28 @@ std::string_view addressSpace(const Inst* root) {
   }
 }
 
-}  // namespace
-
-const ReservedWords& mslReservedWords() {
-  static constexpr ReservedWords kWords = {
-      .keywords =
-          "array as_type compute constant device fragment generic global kernel local mesh metal object object_data "
-          "pipe ray_data read_only read_write stage_in thread threadgroup threadgroup_imageblock vertex visible "
-          "write_only assert offsetof ptrdiff_t size_t atomic_int atomic_uint simd_vote mem_flags vec_step CHAR_* "
-          "DBL_* FLT_* "
-          "FP_* HALF_* HUGE_VAL* INFINITY INT_MAX INT_MIN LONG_* MAXFLOAT MAXHALF METAL_* M_1_PI* M_2_* M_E M_E_F "
-          "M_E_H M_LN* "
-          "M_LOG* M_PI* M_SQRT* NAN SCHAR_* SHRT_* UCHAR_MAX UINT_MAX ULONG_MAX USHRT_MAX",
-      .functions =
-          "abs acos acosh all any asin asinh atan atan2 atanh atomic_* ceil clamp clz compare_exchange cos cosh cross "
-          "determinant distance dot exp exp2 extract_bits floor fma fmod fract insert_bits isinf isnan ldexp length "
-          "log log2 max "
-          "memory_fence memory_order* min mulhi normalize pack_float* popcount pow precise quad_broadcast "
-          "quad_shuffle* "
-          "refract reverse_bits rint rsqrt select sign simd_* simdgroup_* sin sinh smoothstep sqrt step tan tanh "
-          "thread_scope* threadgroup_barrier transpose trunc unpack_snorm* unpack_unorm* votes_of",
-      .library =
-          "absdiff access addsat address array_ref atomic bias border_color component compare_func coord copysign "
-          "cospi ctz "
-          "depth2d* depthcube* dfdx dfdy discard_fragment distance_squared divide exp10 fabs faceforward fast fdim "
-          "filter "
-          "fmax fmax3 fmedian3 fmin fmin3 frexp fwidth gradient2d gradient3d gradientcube hadd ilogb imageblock "
-          "isfinite "
-          "isnormal isordered isunordered length_squared level log10 mad24 madhi madsat mag_filter matrix max3 "
-          "max_anisotropy median3 min3 min_filter mip_filter mix modf mul24 nextafter numeric_limits powr quad_* "
-          "raytracing "
-          "reflect rhadd rotate round sampler saturate signbit simd sincos sinpi std subsat tanpi texture1d* "
-          "texture2d* "
-          "texture3d texture_buffer texturecube* uniform vec"};
-  return kWords;
+MslDialect::MslDialect(const Job& job, std::vector<Argument> arguments)
+    : job_(job), arguments_(std::move(arguments)), uses_(countUses(job.module)) {
+  std::set<const Type*> addressed;
+  bool writesBuffers = false;
+  forEachInst(job.module, [&](const Inst* inst) {
+    if (inst->is(Op::PointerAt)) addressed.insert(inst->pointee());
+    writesTextures_ |= inst->is(Op::ImageStore) || inst->is(Op::ImageTexel);
+    writesBuffers |= inst->is(Op::Store) && inst->operands[0]->type->space == Space::Device;
+  });
+  addressesMayAlias_ = writesBuffers && addressed.size() > 1;
 }
+
+bool MslDialect::hasArgumentBuffer() const { return std::ranges::any_of(arguments_, isMember); }
 
 std::string MslDialect::preamble() const {
   std::string text = "#include <metal_stdlib>\nusing namespace metal;\n";
-  if (strictMath_) text += "\n#pragma METAL fp math_mode(safe)\n#pragma METAL fp contract(off)\n";
+  if (!job_.reflection.allowsFastMath) text += "\n#pragma METAL fp math_mode(safe)\n#pragma METAL fp contract(off)\n";
   return text;
 }
 
-std::string MslDialect::numberType(const Type* type, Speller& /*speller*/) {
+std::string MslDialect::numberType(const Type* type, Speller& speller) {
+  if (type->isHandle()) return handleType(type, speller);
   return (type->packed ? "packed_" : "") + commonNumberType(type);
 }
 
@@ -72,34 +74,114 @@ std::string MslDialect::global(const Inst* global, Speller& speller) {
                      speller.initialiser(global->operands[0]));
 }
 
-std::string MslDialect::reference(const Inst* parameter, Speller& speller) {
-  const Type* type = parameter->pointee();
-  return fmt::format("{} {}{} {}", addressSpace(parameter), speller.type(type->isRuntimeArray() ? type->element : type),
-                     type->isRuntimeArray() ? '*' : '&', speller.name(parameter));
+// A function constant has no default, so a second constant supplies one.
+std::string MslDialect::specialized(const Inst* value, Speller& speller) {
+  if (!value->is(Op::SpecConstant)) return "";
+  const uint32_t id = value->literals[0];
+  const auto& constants = job_.reflection.specConstants;
+  if (std::ranges::count(constants, std::optional(id), &SpecConstant::functionConstant) == 0) return "";
+  const std::string given = speller.namer().claim(speller.name(value) + "_given", "given", NameLevel::File);
+  return fmt::format(
+      "constant {0} {1} [[function_constant({2})]];\nconstant {0} {3} = is_function_constant_defined({1}) ? {1} : {4};",
+      speller.type(value->type), given, id, speller.name(value), speller.value(value->defaultValue).text);
 }
 
-std::string MslDialect::entrySignature(const EntryPoint& entry, Speller& speller) {
+std::string MslDialect::referent(const Inst* root, Speller& speller) {
+  if (isNumber(root)) return "constant uint";
+  const Type* type = isTable(root) ? root->pointee()->element : root->pointee();
+  std::string text = speller.type(type->isRuntimeArray() ? type->element : type);
+  if (!type->isHandle()) text = fmt::format("{} {}", mslAddressSpace(root), text);
+  if (!isTable(root)) return text;
+  define(kTableEntry);
+  return fmt::format("const device TableEntry<{}{}>", text, type->isHandle() ? "" : "*");
+}
+
+Expr MslDialect::descriptor(const Inst* root, const Expr& array, const Expr& index, bool /*isNonUniform*/,
+                            Speller& /*speller*/) {
+  return {fmt::format("{}[{}]{}", array.text, index.text, isTable(root) ? ".value" : "")};
+}
+
+std::string MslDialect::reference(const Inst* parameter, Speller& speller) {
+  const std::string& name = speller.name(parameter);
+  if (!isHandleOrArray(parameter)) {
+    return fmt::format("{}{} {}", referent(parameter, speller), isIndexed(parameter) ? '*' : '&', name);
+  }
+  const std::string type = speller.type(parameter->pointee());
+  return parameter->pointee()->isHandle() ? type + " " + name : fmt::format("const thread {}& {}", type, name);
+}
+
+std::string MslDialect::argumentBufferDefinition(Speller& speller) {
+  if (!hasArgumentBuffer()) return "";
+  argumentStruct_ = speller.namer().claim("Arguments", "", NameLevel::File);
+  argumentBuffer_ = speller.namer().claim("arguments", "", NameLevel::File);
+  std::string text = "struct " + argumentStruct_ + " {\n";
+  for (const Argument& argument : arguments_) {
+    if (!isMember(argument)) continue;
+    text += fmt::format("    {}{} {} [[id({})]];\n", referent(argument.value, speller),
+                        isHandleOrArray(argument.value) ? "" : "*", speller.name(argument.value),
+                        argument.parameter.slot.index);
+  }
+  return text + "};\n\n";
+}
+
+std::vector<std::string> MslDialect::resourceParameters(const EntryPoint& /*entry*/, Speller& speller) {
+  std::vector<std::string> parameters;
+  for (const Argument& argument : arguments_) {
+    if (isMember(argument)) continue;
+    const Inst* value = argument.value;
+    const std::string declaration = value == nullptr ? fmt::format("constant {}& {}", argumentStruct_, argumentBuffer_)
+                                    : isHandleOrArray(value)
+                                        ? speller.declaration(value->pointee(), speller.name(value))
+                                        : reference(value, speller);
+    const Slot& slot = argument.parameter.slot;
+    parameters.push_back(fmt::format("{} [[{}({})]]", declaration, slot.kind, slot.index));
+  }
+  return parameters;
+}
+
+std::string MslDialect::builtinParameter(const Inst* parameter, Speller& speller) {
   constexpr std::array kAttributes = {
       "thread_position_in_grid", "thread_position_in_threadgroup", "threadgroup_position_in_grid",
       "threadgroups_per_grid",   "thread_index_in_threadgroup",    "thread_index_in_simdgroup",
       "threads_per_simdgroup",   "simdgroup_index_in_threadgroup", "simdgroups_per_threadgroup"};
-  std::vector<std::string> parameters;
-  for (const Inst* buffer : buffersInOrder(module_)) {
-    parameters.push_back(fmt::format("{} [[buffer({})]]", reference(buffer, speller), parameters.size()));
-  }
+  return fmt::format("{} [[{}]]", speller.declaration(parameter->type, speller.name(parameter)),
+                     kAttributes.at(parameter->literals[0]));
+}
+
+std::string MslDialect::entrySignature(const EntryPoint& entry, Speller& speller) {
+  std::string head = argumentBufferDefinition(speller);
+  std::vector<std::string> parameters = resourceParameters(entry, speller);
   for (const Inst* parameter : entry.function->parameters) {
-    const std::string& name = speller.name(parameter);
-    parameters.push_back(parameter->global != nullptr
-                             ? fmt::format("constant uint& {} [[buffer({})]]", name, parameters.size())
-                             : fmt::format("{} [[{}]]", speller.declaration(parameter->type, name),
-                                           kAttributes[parameter->literals[0]]));
+    if (parameter->global == nullptr) parameters.push_back(builtinParameter(parameter, speller));
   }
-  const auto [x, y, z] = entry.workgroupSize;
-  return withParameters(
-      fmt::format(
-          "// Dispatch whole threadgroups of {} x {} x {}.\n[[max_total_threads_per_threadgroup({})]]\nkernel void {}",
-          x, y, z, entry.threadCount(), speller.name(entry.function)),
-      parameters);
+  const auto axis = [&](size_t index) { return speller.groupSize(entry, index).within(Precedence::Unary); };
+  head += fmt::format("// Dispatch whole threadgroups of {} x {} x {}.\n", axis(0), axis(1), axis(2));
+  if (mayRequireVersion(job_, {2, 1})) {
+    head += fmt::format("[[max_total_threads_per_threadgroup({})]]\n", speller.threadCount(entry).text);
+  }
+  return withParameters(head + "kernel void " + speller.name(entry.function), parameters);
+}
+
+std::vector<std::string> MslDialect::entryPrologue(const EntryPoint& /*entry*/, Speller& speller) {
+  std::vector<std::string> lines;
+  for (const Argument& argument : arguments_) {
+    if (!isMember(argument)) continue;
+    const Inst* value = argument.value;
+    const std::string& name = speller.name(value);
+    const bool isHandle = isHandleOrArray(value);
+    lines.push_back(fmt::format(
+        "{} = {}{}.{};",
+        isHandle ? fmt::format("constant {}& {}", referent(value, speller), name) : reference(value, speller),
+        isHandle || isIndexed(value) ? "" : "*", argumentBuffer_, name));
+  }
+  for (const Inst* view : job_.module.globals) {
+    const Inst* bound = view->is(Op::Global) ? view->global->viewOf : nullptr;
+    if (bound == nullptr) continue;
+    lines.push_back(fmt::format(
+        "{} = {}({}*){}{};", isIndexed(view) ? "auto " + speller.name(view) : reference(view, speller),
+        isIndexed(view) ? "" : "*", referent(view, speller), isIndexed(bound) ? "" : "&", speller.name(bound)));
+  }
+  return lines;
 }
 
 std::string_view MslDialect::localQualifier(const Inst* inst) const {

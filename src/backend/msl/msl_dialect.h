@@ -1,34 +1,80 @@
 #pragma once
 
 #include "backend/common/dialect.h"
+#include "backend/common/slots.h"
+#include "ir/walk.h"
 
 namespace shadeport::backend {
 
 const ReservedWords& mslReservedWords();
 
-class MslDialect final : public Dialect {
+class MslDialect : public Dialect {
  public:
-  MslDialect(const ir::Module& module, bool strictMath) : module_(module), strictMath_(strictMath) {}
+  /// The module is ready to print, and the arguments have their slots.
+  MslDialect(const Job& job, std::vector<Argument> arguments);
 
   const ReservedWords& reservedWords() const override { return mslReservedWords(); }
   std::string preamble() const override;
   std::string numberType(const ir::Type* type, Speller& speller) override;
   std::string_view arrayTemplate(const ir::Type* /*array*/) override { return "array"; }
   std::string global(const ir::Inst* global, Speller& speller) override;
+  std::string_view constantQualifier() const override { return "constant"; }
+  std::string specialized(const ir::Inst* value, Speller& speller) override;
   std::string reference(const ir::Inst* parameter, Speller& speller) override;
+  bool isCPointer(const ir::Inst* root) const override;
   std::string entrySignature(const ir::EntryPoint& entry, Speller& speller) override;
+  std::vector<std::string> entryPrologue(const ir::EntryPoint& entry, Speller& speller) override;
   std::string_view functionQualifier() const override { return "static "; }
   std::string_view localQualifier(const ir::Inst* inst) const override;
+  std::optional<std::string_view> literalSuffix(const ir::Type* scalar) const override;
   Expr floatFromBits(std::string_view bits) const override;
   Expr construct(const ir::Type* type, const std::vector<Expr>& parts, Speller& speller) override;
+  Expr descriptor(const ir::Inst* root, const Expr& array, const Expr& index, bool isNonUniform,
+                  Speller& speller) override;
   std::optional<Expr> operation(const ir::Inst* inst, Speller& speller) override;
+  std::vector<std::string> statements(const ir::Inst* inst, const std::string& name, Speller& speller) override;
+
+ protected:
+  /// Every parameter of the entry point but the built-ins.
+  std::vector<std::string> resourceParameters(const ir::EntryPoint& entry, Speller& speller);
+  static std::string builtinParameter(const ir::Inst* parameter, Speller& speller);
+  /// What must precede the entry point: the argument buffer's struct, if there is one.
+  std::string argumentBufferDefinition(Speller& speller);
 
  private:
-  Expr atomic(const ir::Inst* inst, Speller& speller);
-  Expr fence(const ir::Inst* inst);
+  // msl_declarations.cpp
+  bool hasArgumentBuffer() const;
+  /// Such as `const device float`: what a buffer's pointer or reference leads to.
+  std::string referent(const ir::Inst* root, Speller& speller);
 
-  const ir::Module& module_;
-  bool strictMath_;
+  // msl_memory.cpp
+  Expr atomic(const ir::Inst* inst, Speller& speller);
+  static Expr addressOf(const ir::Inst* pointer, const std::string& pointerType, Speller& speller);
+  Expr rawAccess(const ir::Inst* inst, Speller& speller);
+  Expr pointerAt(const ir::Inst* inst, Speller& speller);
+  Expr synchronization(const ir::Inst* inst);
+
+  // msl_textures.cpp
+  static std::string handleType(const ir::Type* type, Speller& speller);
+  static Expr textureCall(const ir::Inst* inst, Speller& speller);
+  Expr texelAtomic(const ir::Inst* inst, Speller& speller);
+  std::string textureFence(const ir::Inst* handle, Speller& speller);
+
+  Job job_;
+  std::vector<Argument> arguments_;
+  ir::SideTable<uint32_t> uses_;
+  std::string argumentBuffer_;  ///< The parameter's name, once there is one.
+  std::string argumentStruct_;
+  bool writesTextures_ = false;
+  bool addressesMayAlias_ = false;  ///< Memory that is written may be reached under two types.
 };
+
+/// Takes all the steps but printing.
+MslDialect lowerToMsl(const Job& job);
+
+/// "device", "const device", "constant", "threadgroup" or "thread", for a root.
+std::string_view mslAddressSpace(const ir::Inst* root);
+/// What follows `atomic_` in the name of a buffer's or a texture's function, such as "fetch_add".
+std::string_view mslAtomicVerb(const ir::Inst* atomic);
 
 }  // namespace shadeport::backend

@@ -5,6 +5,7 @@
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/msl/msl_dialect.h"
+#include "support/text.h"
 
 namespace shadeport::backend {
 namespace {
@@ -18,6 +19,7 @@ constexpr Intrinsic kIntrinsics[] = {
     {Op::BitFieldExtract, "extract_bits({0}, {1}, {2})"},
     {Op::BitFieldInsert, "insert_bits({0}, {1}, {2}, {3})"},
     {Op::MulHigh, "mulhi({0}, {1})"},
+    {Op::AddSaturate, "addsat({0}, {1})"},
     {Op::Sign, "sign({0})"},
     {Op::RoundEven, "rint({0})"},
     {Op::Fract, "fract({0})"},
@@ -53,32 +55,8 @@ constexpr Intrinsic kIntrinsics[] = {
 };
 
 constexpr const char* kVotesOf = R"(static uint4 votes_of(simd_vote vote) {
-    ulong bits = (simd_vote::vote_t)vote;
-    return uint4(uint(bits), uint(bits >> 32), 0u, 0u);
+    return uint4(as_type<uint2>((simd_vote::vote_t)vote), 0u, 0u);
 })";
-
-// Before Metal 3.2, a barrier is the only way to order memory, and one for the SIMD-group waits for the fewest threads.
-constexpr const char* kMemoryFence = R"(#if __METAL_VERSION__ >= 320
-#define memory_fence(flags, scope) atomic_thread_fence(flags, memory_order_seq_cst, scope)
-#else
-#define memory_fence(flags, scope) simdgroup_barrier(flags)
-#endif)";
-
-// The weak form may fail although the values are equal.
-constexpr const char* kCompareExchange =
-    R"(static {1} compare_exchange({0} atomic_{1}* place, {1} comparator, {1} value) {{
-    {1} found = comparator;
-    while (!atomic_compare_exchange_weak_explicit(place, &found, value, memory_order_relaxed, memory_order_relaxed) &&
-           found == comparator) {{
-    }}
-    return found;
-}})";
-
-std::string memoryFlags(uint32_t fences) {
-  const bool device = (fences & kFenceBuffers) != 0;
-  if ((fences & kFenceWorkgroup) == 0) return device ? "mem_flags::mem_device" : "mem_flags::mem_none";
-  return device ? "mem_flags::mem_device | mem_flags::mem_threadgroup" : "mem_flags::mem_threadgroup";
-}
 
 std::string reductionName(const Inst* inst) {
   constexpr std::array kCombiners = {"sum", "product", "min", "max", "and", "or", "xor"};
@@ -86,36 +64,31 @@ std::string reductionName(const Inst* inst) {
   return fmt::format("simd_{}{}", kScans[inst->literals[1]], kCombiners[inst->literals[0]]);
 }
 
-std::string_view atomicVerb(Op op) {
-  switch (op) {
-    case Op::AtomicLoad: return "load";
-    case Op::AtomicStore: return "store";
-    case Op::AtomicAdd: return "fetch_add";
-    case Op::AtomicSub: return "fetch_sub";
-    case Op::AtomicMin: return "fetch_min";
-    case Op::AtomicMax: return "fetch_max";
-    case Op::AtomicAnd: return "fetch_and";
-    case Op::AtomicOr: return "fetch_or";
-    case Op::AtomicXor: return "fetch_xor";
-    default: return "exchange";
-  }
+/// A string literal in which no character has a meaning of its own.
+std::string literalOf(std::string_view text) {
+  return '"' +
+         join(text, "",
+              [](char c) {
+                if (c == '"' || c == '\\' || c == '?') return fmt::format("\\{}", c);
+                if (c == '\n') return std::string("\\n");
+                return c >= ' ' && c <= '~' ? std::string(1, c)
+                                            : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+              }) +
+         '"';
 }
 
-/// A vector's component has no address in Metal, so it is counted from the vector's.
-Expr atomicAddress(const Inst* pointer, const std::string& pointerType, Speller& speller) {
-  const Inst* root = rootOf(pointer);
-  Operands path = pathOf(pointer);
-  const Type* parent = root->pointee();
-  for (size_t i = 0; i + 1 < path.size(); ++i) parent = parent->child(static_cast<uint32_t>(path[i]->bits));
-  std::string step;
-  if (parent->is(TypeKind::Vector)) {
-    step = " + " + speller.value(path.back()).within(Precedence::Multiplicative);
-    path.pop_back();
-  }
-  return {fmt::format("({})&{}{}", pointerType, speller.place(root, path).text, step)};
+/// A change of signedness alone reads better as a conversion.
+bool isPlainCast(const Inst* bitcast) {
+  const Type* from = bitcast->operands[0]->type;
+  return bitcast->type->holdsIntegers() && from->holdsIntegers() && from->width() == bitcast->type->width();
 }
 
 }  // namespace
+
+std::optional<std::string_view> MslDialect::literalSuffix(const Type* scalar) const {
+  if (scalar->bits == 64) return scalar->holdsSigned() ? "l" : "ul";
+  return scalar->bits == 16 && scalar->holdsFloats() ? "h" : Dialect::literalSuffix(scalar);
+}
 
 Expr MslDialect::floatFromBits(std::string_view bits) const { return {fmt::format("as_type<float>({})", bits)}; }
 
@@ -127,45 +100,28 @@ Expr MslDialect::construct(const Type* type, const std::vector<Expr>& parts, Spe
   return spellCall(speller.type(type), std::span(parts).first(isSplat ? 1 : parts.size()));
 }
 
-// Floats come here from coherent buffers, and go as their bits.
-Expr MslDialect::atomic(const Inst* inst, Speller& speller) {
-  const Inst* pointer = inst->operands[0];
-  const Type* type = inst->is(Op::AtomicLoad) ? inst->type : inst->operands[1]->type;
-  const std::string_view scalar = type->holdsSigned() ? "int" : "uint";
-  const std::string_view space = pointer->type->space == Space::Workgroup ? "threadgroup" : "device";
-  std::vector<Expr> arguments = {atomicAddress(pointer, fmt::format("{} atomic_{}*", space, scalar), speller)};
-  for (const Inst* value : std::span(inst->operands).subspan(1)) {
-    arguments.push_back(type->holdsFloats() ? spellCall("as_type<uint>", std::array{speller.value(value)})
-                                            : speller.value(value));
-  }
-  if (inst->is(Op::AtomicCompareExchange)) {
-    define(fmt::format(fmt::runtime(kCompareExchange), space, scalar));
-    return spellCall("compare_exchange", arguments);
-  }
-  arguments.push_back({"memory_order_relaxed"});
-  Expr call = spellCall(fmt::format("atomic_{}_explicit", atomicVerb(inst->op)), arguments);
-  return inst->type->holdsFloats() ? spellCall("as_type<float>", std::array{call}) : call;
-}
-
-Expr MslDialect::fence(const Inst* inst) {
-  constexpr std::array kScopes = {"simdgroup", "threadgroup", "device"};
-  define(kMemoryFence);
-  return {fmt::format("memory_fence({}, thread_scope_{})", memoryFlags(inst->literals[0]), kScopes[inst->literals[1]])};
-}
-
 std::optional<Expr> MslDialect::operation(const Inst* inst, Speller& speller) {
   const Operands& in = inst->operands;
-  if (isAtomic(inst->op)) return atomic(inst, speller);
+  if (isAtomic(inst->op)) return in[0]->is(Op::ImageTexel) ? texelAtomic(inst, speller) : atomic(inst, speller);
+  if (isImageOp(inst->op)) return textureCall(inst, speller);
   switch (inst->op) {
-    case Op::Barrier: return Expr{"threadgroup_barrier(" + memoryFlags(inst->literals[0]) + ")"};
-    case Op::WaveBarrier: return Expr{"simdgroup_barrier(" + memoryFlags(inst->literals[0]) + ")"};
-    case Op::Fence: return fence(inst);
+    case Op::Barrier:
+    case Op::WaveBarrier:
+    case Op::Fence: return synchronization(inst);
+    case Op::RawLoad:
+    case Op::RawStore: return rawAccess(inst, speller);
+    case Op::PointerAt: return pointerAt(inst, speller);
+    case Op::Print: {
+      std::vector<Expr> arguments = speller.values(in);
+      arguments.insert(arguments.begin(), Expr{literalOf(job_.module.printFormats[inst->literals[0]])});
+      return spellCall("os_log_default.log", arguments);
+    }
     case Op::WaveReduce: return spellCall(reductionName(inst), speller.values(in));
     case Op::QuadSwap:
       return Expr{fmt::format("quad_shuffle_xor({}, {})", speller.value(in[0]).text, inst->literals[0])};
     case Op::WaveBallot: define(kVotesOf); break;
     case Op::Bitcast:
-      if (inst->type->holdsIntegers() && in[0]->type->holdsIntegers()) return std::nullopt;
+      if (isPlainCast(inst)) return std::nullopt;
       return spellCall("as_type<" + speller.type(inst->type) + ">", speller.values(in));
     case Op::Select:
       if (in[0]->type->isScalar()) return std::nullopt;
@@ -176,6 +132,11 @@ std::optional<Expr> MslDialect::operation(const Inst* inst, Speller& speller) {
   if (row == nullptr) row = findIntrinsic(shadingIntrinsics(), inst);
   if (row == nullptr) return std::nullopt;
   return spellIntrinsic(*row, speller.values(in), speller.type(inst->type));
+}
+
+std::vector<std::string> MslDialect::statements(const Inst* inst, const std::string& /*name*/, Speller& speller) {
+  if (!inst->is(Op::ImageStore) || inst->literals.size() == 1) return {};
+  return {textureCall(inst, speller).text + ";", textureFence(inst->operands[0], speller) + ";"};
 }
 
 }  // namespace shadeport::backend

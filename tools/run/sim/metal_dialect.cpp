@@ -1,16 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "run/sim/dialect.h"
 #include "run/sim/fault.h"
+#include "run/sim/metal_text.h"
 
 namespace shadeport::run::sim {
 namespace {
-
-constexpr unsigned kBufferSlots = 31;
 
 bool hasAddressSpace(Tokens tokens) {
   return contains(tokens, "device") || contains(tokens, "constant") || contains(tokens, "threadgroup") ||
@@ -18,10 +15,6 @@ bool hasAddressSpace(Tokens tokens) {
 }
 
 bool isIndirect(Tokens type) { return contains(type, "&") || contains(type, "*"); }
-
-Tokens before(Tokens tokens, std::string_view text) {
-  return {tokens.begin(), std::find(tokens.begin(), tokens.end(), text)};
-}
 
 /// What C++ for OpenCL allows and Metal does not.
 void checkLanguage(const Outline& outline) {
@@ -49,66 +42,6 @@ void checkLanguage(const Outline& outline) {
   }
 }
 
-/// Works out the arguments of a kernel from its parameters' attributes.
-class Binder {
- public:
-  explicit Binder(const Reflection& reflection) : reflection_(reflection) {}
-
-  std::string argumentFor(Tokens parameter) {
-    const Tokens declarator = before(parameter, "[");
-    const Tokens attribute = parameter.subspan(declarator.size());
-    if (declarator.size() < 2 || attribute.size() < 5) {
-      throw Fault(fmt::format("kernel parameter '{}' needs an attribute", textOf(parameter)), parameter[0].line);
-    }
-    const Tokens type = declarator.first(declarator.size() - 1);
-    return attribute[2] == "buffer" ? buffer(type, argumentOf(attribute, "buffer", kBufferSlots))
-                                    : builtIn(type, attribute[2]);
-  }
-
- private:
-  std::string buffer(Tokens type, unsigned slot) {
-    const unsigned line = type[0].line;
-    if (slot >= kBufferSlots) throw Fault(fmt::format("a buffer's index must be below {}", kBufferSlots), line);
-    if (!slots_.insert(slot).second) throw Fault(fmt::format("two parameters have buffer index {}", slot), line);
-    if (!isIndirect(type) || !(contains(type, "device") || contains(type, "constant"))) {
-      throw Fault("a buffer must be a pointer or a reference to device or constant memory", line);
-    }
-    const auto& parameters = reflection_.parameters;
-    const auto found = std::find_if(parameters.begin(), parameters.end(),
-                                    [&](const Parameter& parameter) { return parameter.slot.index == slot; });
-    if (found == parameters.end()) throw Fault(fmt::format("the reflection has nothing for buffer {}", slot), line);
-    const bool isReference = contains(type, "&");
-    return fmt::format("{}({}*)::shadeport_argument({}, 0)", isReference ? "*" : "",
-                       textOf(before(type, isReference ? "&" : "*")), found - parameters.begin());
-  }
-
-  // An attribute that Metal lacks is an unknown name to clang.
-  std::string builtIn(Tokens type, const Token& attribute) {
-    const std::string_view name = type.back().text;
-    const size_t width = name.ends_with('3') ? 3 : name.ends_with('2') ? 2 : 1;
-    const std::string_view component = name.substr(0, name.size() - (width > 1));
-    const bool isPosition = attribute.text.find("position_in") != std::string_view::npos ||
-                            attribute.text.ends_with("_per_grid") ||
-                            attribute.text.ends_with("threads_per_threadgroup");
-    if ((component != "uint" && component != "ushort") || (width > 1 && !isPosition)) {
-      throw Fault(fmt::format("[[{}]] cannot have type '{}'", attribute.text, textOf(type)), attribute.line);
-    }
-    if (!attributes_.insert(attribute.text).second) {
-      throw Fault(fmt::format("two parameters have [[{}]]", attribute.text), attribute.line);
-    }
-    if (isPosition && std::exchange(positionWidth_, width).value_or(width) != width) {
-      throw Fault("positions and sizes must all have the same number of components", attribute.line);
-    }
-    return fmt::format("::{}(::__sim::attribute::{}(){})", name, attribute.text,
-                       isPosition ? std::string_view(".xyz", width + 1) : "");
-  }
-
-  const Reflection& reflection_;
-  std::set<unsigned> slots_;
-  std::set<std::string_view> attributes_;
-  std::optional<size_t> positionWidth_;
-};
-
 bool usesSimdGroups(Tokens tokens) {
   return std::any_of(tokens.begin(), tokens.end(), [](const Token& token) {
     return token.text.starts_with("simd_") || token.text.starts_with("quad_") || token == "simdgroup_barrier";
@@ -117,19 +50,20 @@ bool usesSimdGroups(Tokens tokens) {
 
 Unit prepare(const Kernel& kernel, const Outline& outline) {
   checkLanguage(outline);
+  checkMetalVersion(kernel, outline);
   const Declaration& function = outline.function(kernel.reflection.function);
   if (!contains(function.specifiers, "kernel")) throw Fault("the function is not a kernel", function.name.line);
   checkGroupSize(kernel.reflection, 1024, "Metal");
   checkGroupSize(kernel.reflection, argumentOf(function.specifiers, "max_total_threads_per_threadgroup", 1024),
                  "max_total_threads_per_threadgroup");
 
-  Unit unit{.code = kernel.code, .function = kernel.reflection.function};
-  Binder binder(kernel.reflection);
-  for (const Tokens parameter : function.parameters) {
-    if (!parameter.empty()) unit.arguments += (unit.arguments.empty() ? "" : ", ") + binder.argumentFor(parameter);
-  }
+  Unit unit{.code = withFunctionConstants(kernel, outline),
+            .function = kernel.reflection.function,
+            .arguments = metalArguments(kernel.reflection, function)};
   // Metal reserves these two. As macros for a keyword, they cannot be names here either.
   unit.macros = {{"vertex", "kernel"}, {"fragment", "kernel"}};
+  const TargetVersion version = metalVersionOf(kernel);
+  unit.macros["__METAL_VERSION__"] = fmt::format("{}{}0", version.release, version.revision);
   if (usesSimdGroups(outline.tokens())) {
     unit.macros.insert({{"for(...)", "SHADEPORT_FOR(__VA_ARGS__)"},
                         {"while(...)", "SHADEPORT_WHILE(__VA_ARGS__)"},
@@ -165,6 +99,10 @@ std::optional<std::string> copyConditionalOperands(const std::string& code, std:
 }
 
 }  // namespace
+
+Tokens before(Tokens tokens, std::string_view text) {
+  return {tokens.begin(), std::find(tokens.begin(), tokens.end(), text)};
+}
 
 const Dialect& metalDialect() {
   static const Dialect dialect{

@@ -1,4 +1,4 @@
-// The value of each built-in attribute, under the attribute's name.
+// What the launcher passes to a kernel. Each built-in attribute's value is under the attribute's name.
 #pragma once
 
 namespace __sim::attribute {
@@ -32,3 +32,20 @@ inline uint quadgroups_per_threadgroup() { return groupsOf(4); }
 inline uint dispatch_quadgroups_per_threadgroup() { return quadgroups_per_threadgroup(); }
 
 }  // namespace __sim::attribute
+
+namespace __sim {
+
+/// Keeps a function constant out of constant expressions, where Metal does not take it.
+template <class T>
+T specialised(ulong bits) {
+  return fromBits<T>(bits);
+}
+
+/// An argument buffer: an address or a handle for each member.
+template <int N>
+struct Encoded {
+  ulong address() const { return ulong(words); }
+  ulong words[N];
+};
+
+}  // namespace __sim

@@ -150,7 +150,8 @@ using quad_vote = __sim::Vote<ushort>;
 SHADEPORT_GROUP(simd, shadeport_ids()->waveWidth)
 SHADEPORT_GROUP(quad, 4u)
 
-inline void simdgroup_barrier(mem_flags, SHADEPORT_LINE) {
+inline void simdgroup_barrier(mem_flags flags, SHADEPORT_LINE) {
+  atomic_thread_fence(flags, memory_order_seq_cst);
   const auto call = SHADEPORT_CALL("simdgroup_barrier");
   shadeport_meet_converged(&call, 0);
 }

@@ -40,17 +40,8 @@ SHADEPORT_TRAIT(is_signed)
 SHADEPORT_TRAIT(is_unsigned)
 
 // A kernel cannot use these, but as in Metal its own global names clash with them.
-struct access;
 struct address;
-struct bias;
-struct component;
 struct coord;
 struct filter;
-struct level;
-struct sampler;
-struct texture1d;
-struct texture2d;
-struct texture3d;
-struct texturecube;
 
 }  // namespace metal

@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "backend/common/refusals.h"
+#include "backend/msl/msl_passes.h"
+#include "ir/constant.h"
+#include "ir/image_operands.h"
+#include "ir/walk.h"
+#include "passes/effects.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+
+uint32_t axesOf(const ImageShape& shape) {
+  if (shape.dimension == ImageDimension::D3) return 3;
+  return shape.dimension == ImageDimension::D2 || shape.dimension == ImageDimension::Cube ? 2 : 1;
+}
+
+Inst* leading(Builder& b, Inst* vector, uint32_t count) {
+  std::vector<uint32_t> components(count);
+  std::iota(components.begin(), components.end(), 0);
+  return b.swizzle(vector, std::move(components));
+}
+
+Inst* convertTo(Builder& b, const Type* scalar, Inst* value) {
+  const Type* type = b.types().withScalar(value->type, scalar);
+  const bool keepsBits =
+      scalar->holdsIntegers() && value->type->holdsIntegers() && scalar->bits == value->type->scalar()->bits;
+  return keepsBits ? b.bitcast(type, value) : b.convert(type, value);
+}
+
+Inst* extent(Builder& b, Inst* image, uint32_t axis, Inst* level = nullptr) {
+  Operands operands = {image};
+  if (level != nullptr && axis != kLayerAxis && !isZeroConstant(level))
+    operands.push_back(convertTo(b, b.types().u32(), level));
+  return b.emit(Op::ImageSize, b.types().u32(), operands, {axis});
+}
+
+/// Metal takes offsets from -8 to 7.
+bool fitsOffset(Module& module, const Inst* offset) {
+  return offset->is(Op::Constant) && std::ranges::all_of(std::array{0U, 1U}, [&](uint32_t axis) {
+           const int64_t step = signedValue(constantChild(module, offset, axis));
+           return step >= -8 && step <= 7;
+         });
+}
+
+class ImageLowering {
+ public:
+  ImageLowering(Builder& b, const Inst* inst)
+      : b_(b), types_(b.types()), inst_(inst), image_(imageIn(inst->operands[0]->type)), shape_(image_->image) {}
+
+  Inst* lookup() {
+    const uint32_t axes = shape_.dimension == ImageDimension::Cube ? 3 : axesOf(shape_);
+    Inst* coordinates = convertTo(b_, types_.f32(), inst_->operands[1]);
+    arguments_ = {inst_->operands[0], leading(b_, coordinates, axes)};
+    if (shape_.arrayed) arguments_.push_back(layer(coordinates, axes));
+    add(kImageCompare, types_.f32());
+    if (axes > 1) add(kImageLod, types_.f32());
+    add(kImageGradients, types_.f32());
+    add(kImageMinLod, types_.f32());
+    if (inst_->is(Op::ImageSample)) {
+      add(kImageOffset, types_.i32());
+      return result(b_.emit(Op::ImageSample, texelType(), arguments_, {present_}));
+    }
+    addGatherOffset();
+    const uint32_t component = inst_->literals.size() > 1 ? inst_->literals[1] : 0;
+    const Type* four = types_.vector(image_->element, 4);
+    // A depth texture has no other channel to gather.
+    if (shape_.depth && component != 0 && (present_ & kImageCompare) == 0)
+      return b_.number(inst_->type, component / 3U);
+    return result(b_.emit(Op::ImageGather, four, arguments_, {present_, shape_.depth ? 0 : component}));
+  }
+
+  Inst* texelAccess() {
+    const uint32_t axes = axesOf(shape_);
+    Inst* coordinates = convertTo(b_, types_.u32(), inst_->operands[1]);
+    Inst* position = leading(b_, coordinates, axes);
+    if (Inst* offset = optional(kImageOffset)) position = b_.add(position, convertTo(b_, types_.u32(), offset));
+    arguments_ = {inst_->operands[0], position};
+    if (shape_.arrayed || shape_.dimension == ImageDimension::Cube) arguments_.push_back(b_.extract(coordinates, axes));
+    if (inst_->is(Op::ImageTexel)) return b_.emit(Op::ImageTexel, inst_->type, arguments_);
+    if (inst_->is(Op::ImageStore)) arguments_.push_back(convertTo(b_, image_->element, inst_->operands[2]));
+    if (const Inst* level = optional(kImageLod); level != nullptr && !isZeroConstant(level))
+      add(kImageLod, types_.u32());
+    add(kImageSample, types_.u32());
+    if (inst_->is(Op::ImageStore)) return b_.emit(Op::ImageStore, types_.voidType(), arguments_, {present_});
+    return result(b_.emit(Op::ImageLoad, texelType(), arguments_, {present_}));
+  }
+
+  Inst* size() {
+    Inst* level = inst_->operands.size() > 1 ? inst_->operands[1] : nullptr;
+    Operands extents;
+    for (uint32_t i = 0; i < inst_->type->width(); ++i) {
+      extents.push_back(extent(b_, inst_->operands[0], i < axesOf(shape_) ? i : kLayerAxis, level));
+    }
+    Inst* all = extents.size() == 1 ? extents[0] : b_.construct(types_.withScalar(inst_->type, types_.u32()), extents);
+    return convertTo(b_, inst_->type->scalar(), all);
+  }
+
+ private:
+  Inst* optional(ImageOperands which) const {
+    const auto index = findOperand(inst_, which);
+    return index ? inst_->operands[*index] : nullptr;
+  }
+
+  void add(ImageOperands which, const Type* scalar) {
+    const auto index = findOperand(inst_, which);
+    if (!index) return;
+    present_ |= which;
+    for (size_t i = 0; i < (which == kImageGradients ? 2 : 1); ++i) {
+      arguments_.push_back(convertTo(b_, scalar, inst_->operands[*index + i]));
+    }
+  }
+
+  // A gather reads the first level alone, so any offset can go into its coordinates.
+  void addGatherOffset() {
+    Inst* offset = optional(kImageOffset);
+    if (offset == nullptr) return;
+    if (fitsOffset(b_.module(), offset)) return add(kImageOffset, types_.i32());
+    Inst* image = inst_->operands[0]->operands[0];
+    Inst* size = b_.construct(types_.vector(types_.u32(), 2), {extent(b_, image, 0), extent(b_, image, 1)});
+    Inst* steps = convertTo(b_, types_.f32(), convertTo(b_, types_.i32(), offset));
+    arguments_[1] = b_.add(arguments_[1], b_.div(steps, convertTo(b_, types_.f32(), size)));
+  }
+
+  /// The texture unit clamps a layer only from above.
+  Inst* layer(Inst* coordinates, uint32_t axis) {
+    Inst* last = coordinates->is(Op::Construct) ? coordinates->operands.back() : coordinates;
+    const bool isAlone = last->type->isScalar() && coordinates->type->width() == axis + 1;
+    Inst* value = isAlone ? last : b_.extract(coordinates, axis);
+    if (value->is(Op::Convert) && value->operands[0]->type == types_.u32()) return value->operands[0];
+    if (value->is(Op::Convert) && value->operands[0]->type == types_.i32()) {
+      return b_.bitcast(TypeKind::Uint, b_.op(Op::Max, {value->operands[0], b_.i32(0)}));
+    }
+    return b_.convert(types_.u32(), b_.op(Op::Max, {b_.op(Op::RoundEven, {value}), b_.number(types_.f32(), 0)}));
+  }
+
+  const Type* texelType() const { return types_.vector(image_->element, shape_.depth ? 1 : 4); }
+
+  Inst* result(Inst* texel) {
+    if (texel->type->isScalar() && !inst_->type->isScalar()) {
+      Inst* zero = b_.number(texel->type, 0);
+      texel = b_.construct(types_.vector(texel->type, 4), {texel, zero, zero, b_.number(texel->type, 1)});
+    }
+    return convertTo(b_, inst_->type->scalar(), texel);
+  }
+
+  Builder& b_;
+  Types& types_;
+  const Inst* inst_;
+  const Type* image_;
+  const ImageShape& shape_;
+  Operands arguments_;
+  uint32_t present_ = 0;
+};
+
+/// A thread sees its own write to a texture only after a fence. Goes backwards, with the textures that may be read yet.
+class FencePlacement {
+ public:
+  void run(const Module& module) {
+    std::vector<Function*> functions = passes::reachedFunctions(module);
+    for (const Function* function : functions) collect(function->body, readBy_[function]);
+    std::ranges::reverse(functions);
+    for (const Function* function : functions) walk(function->body, readAfter_[function]);
+  }
+
+ private:
+  using Textures = std::set<const Inst*>;
+
+  static const Inst* textureOf(const Inst* inst) {
+    const Inst* handle = inst->operands[0];
+    return rootOf(handle->is(Op::Load) ? handle->operands[0] : handle);
+  }
+
+  void collect(const Body& body, Textures& read) {
+    forEachInst(body, [&](const Inst* inst) {
+      if (inst->is(Op::ImageLoad)) read.insert(textureOf(inst));
+      if (isAtomic(inst->op) && inst->operands[0]->is(Op::ImageTexel)) read.insert(textureOf(inst->operands[0]));
+      if (inst->is(Op::Call)) read.insert(readBy_[inst->callee].begin(), readBy_[inst->callee].end());
+    });
+  }
+
+  void walk(const Body& body, Textures later) {
+    for (auto at = body.rbegin(); at != body.rend(); ++at) {
+      Inst* inst = *at;
+      if (inst->is(Op::ImageStore) && later.contains(textureOf(inst))) inst->literals.push_back(1);
+      if (inst->is(Op::Call)) readAfter_[inst->callee].insert(later.begin(), later.end());
+      if (inst->is(Op::Loop)) collect({inst}, later);
+      for (const Body& nested : inst->bodies) walk(nested, later);
+      collect({inst}, later);
+    }
+  }
+
+  std::map<const Function*, Textures> readBy_;
+  std::map<const Function*, Textures> readAfter_;
+};
+
+void checkImageOperation(const Job& job, const Inst* inst) {
+  if (inst->is(Op::ImageQueryLod)) {
+    refuse(job, inst->location, "a query of the level of detail", "Metal has it only in fragment functions");
+  }
+  if (imageIn(inst->operands[0]->type)->image.multisampled && (inst->is(Op::ImageStore) || inst->is(Op::ImageTexel))) {
+    refuse(job, inst->location, "a write to a multisampled image", "Metal can only read one");
+  }
+  if (inst->is(Op::ImageGather) && (findOperand(inst, kImageLod) || findOperand(inst, kImageBias))) {
+    refuse(job, inst->location, "a gather with a level", "Metal gathers from the first level only");
+  }
+}
+
+}  // namespace
+
+void lowerMslImages(Module& module, const Job& job) {
+  rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
+    if (inst->op < Op::ImageSample || inst->op > Op::ImageQueryLod) return nullptr;
+    checkImageOperation(job, inst);
+    ImageLowering lowering(b, inst);
+    if (inst->op <= Op::ImageGather) return lowering.lookup();
+    if (inst->op <= Op::ImageTexel) return lowering.texelAccess();
+    return inst->is(Op::ImageSize) ? lowering.size() : nullptr;
+  });
+  FencePlacement().run(module);
+}
+
+}  // namespace shadeport::backend

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/common/slots.h"
+
+// Metal's own steps, in the order that they run. Each throws CompileError for what Metal, or the chosen version, lacks.
+namespace shadeport::backend {
+
+/// Replaces each global of images or samplers by the declarations that Metal needs for its uses: access, depth and
+/// coherence are part of a texture's type. A descriptor array has one dimension afterwards.
+void declareMslTextures(ir::Module& module, const Job& job);
+
+/// Gives each image operation the arguments of Metal's member function: an unsigned layer follows the coordinates, and
+/// ImageSize asks for the one axis in its literal. An ImageStore that a fence must follow gets a second literal.
+void lowerMslImages(ir::Module& module, const Job& job);
+inline constexpr uint32_t kLayerAxis = 3;
+
+/// Gives each Print a C format of its own, and the scalars that it asks for.
+void lowerToOsLog(ir::Module& module);
+
+/// Moves arrays of handles that slots cannot hold into tables, marked `isDescriptorArray`. All declarations of one
+/// kind at one binding become views of the first.
+void chooseMslTables(ir::Module& module, const Job& job);
+
+/// Notes the version that each type and operation needs.
+void checkMslSupport(const Job& job);
+
+/// The kernel's arguments in their slots, which it also reflects.
+std::vector<Argument> placeMslArguments(const Job& job);
+
+/// The version for this platform.
+inline TargetVersion onPlatform(const Job& job, TargetVersion macOs, TargetVersion ios) {
+  return job.options.mslPlatform == MslPlatform::Ios ? ios : macOs;
+}
+
+}  // namespace shadeport::backend
