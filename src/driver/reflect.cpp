@@ -109,9 +109,18 @@ Reflection reflect(const Module& interface, const frontend::Module& source) {
     const auto [x, y, z] = entry.workgroupSize;
     reflection.attributes["numthreads"] = {int64_t{x}, int64_t{y}, int64_t{z}};
   }
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const Inst* size = entry.workgroupSizeValues[axis];
+    if (size != nullptr && size->is(Op::SpecConstant)) reflection.workgroupSizeIds[axis] = size->literals[0];
+  }
+  reflection.printFormats = interface.printFormats;
+  uint32_t overlaidBytes = 0;
   for (const Inst* global : interface.globals) {
+    if (global->has(kSpecialized)) continue;
     if (global->is(Op::SpecConstant)) {
       reflection.specConstants.push_back(describeConstant(global));
+    } else if (global->global->overlaid) {
+      overlaidBytes = std::max(overlaidBytes, sizeOf(global->pointee(), global->global->layout));
     } else if (global->type->space == Space::Workgroup) {
       reflection.sharedMemoryBytes += static_cast<uint32_t>(tightSize(global->pointee()));
     } else if (Resource resource = describeResource(global); global->type->space == Space::PushConstant) {
@@ -121,6 +130,7 @@ Reflection reflect(const Module& interface, const frontend::Module& source) {
       reflection.resources.push_back(std::move(resource));
     }
   }
+  reflection.sharedMemoryBytes += overlaidBytes;
   std::ranges::stable_sort(reflection.resources, {},
                            [](const Resource& each) { return std::pair(each.set, each.binding); });
   std::ranges::stable_sort(reflection.specConstants, {}, &SpecConstant::id);

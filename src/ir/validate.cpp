@@ -165,7 +165,10 @@ class Validator {
       case Op::Call: return checkCall();
       case Op::Var: return require(isPointer(inst_) && allOperands(type->element), "the initialiser must fit");
       case Op::Access: return require(std::all_of(operands_.begin() + 1, operands_.end(), isIndex), "integer indices");
-      case Op::Store: return require(first->element == last, "the value must fit the pointer");
+      case Op::Store:
+        if (inst_->literals.empty()) return require(first->element == last, "the value must fit the pointer");
+        return require(last->width() == inst_->literals.size() && last->scalar() == first->element->scalar(),
+                       "the value must fit the components");
       case Op::ArrayLength: return require(first->element->isRuntimeArray(), "it needs a runtime array");
       case Op::Construct: return require(partsFit(type, operands_), "the parts must make up the type");
       case Op::Insert:

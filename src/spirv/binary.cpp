@@ -49,7 +49,7 @@ class BinaryIndexer {
 
  private:
   void decorate(Binary::Target target, WordSpan words) {
-    binary_.decorations_[target].push_back({static_cast<spv::Decoration>(words[0]), words.size() > 1 ? words[1] : 0});
+    binary_.decorations_[target].push_back({static_cast<spv::Decoration>(words[0]), words.subspan(1)});
   }
 
   void applyGroup(Id group, Binary::Target target) {
@@ -64,7 +64,9 @@ class BinaryIndexer {
     switch (inst.op) {
       case OpName: binary_.names_[{in[0], Binary::kNoMember}] = literalString(in.subspan(1)); break;
       case OpMemberName: binary_.names_[{in[0], in[1]}] = literalString(in.subspan(2)); break;
+      case OpDecorateString:
       case OpDecorate: decorate({in[0], Binary::kNoMember}, in.subspan(1)); break;
+      case OpMemberDecorateString:
       case OpMemberDecorate: decorate({in[0], in[1]}, in.subspan(2)); break;
       case OpGroupDecorate:
         for (const Id target : in.subspan(1)) applyGroup(in[0], {target, Binary::kNoMember});
@@ -144,11 +146,22 @@ bool Binary::has(Id id, spv::Decoration decoration, uint32_t member) const {
   return this->decoration(id, decoration, member).has_value();
 }
 
+const Binary::Decoration* Binary::findDecoration(Target target, spv::Decoration kind) const {
+  const auto all = decorations_.find(target);
+  if (all == decorations_.end()) return nullptr;
+  const auto found = std::ranges::find(all->second, kind, &Decoration::kind);
+  return found == all->second.end() ? nullptr : &*found;
+}
+
 std::optional<uint32_t> Binary::decoration(Id id, spv::Decoration decoration, uint32_t member) const {
-  const auto all = decorations_.find({id, member});
-  if (all == decorations_.end()) return std::nullopt;
-  const auto found = std::ranges::find(all->second, decoration, &Decoration::kind);
-  return found == all->second.end() ? std::nullopt : std::optional(found->value);
+  const Decoration* found = findDecoration({id, member}, decoration);
+  if (found == nullptr) return std::nullopt;
+  return found->operands.empty() ? 0 : found->operands[0];
+}
+
+std::string Binary::decorationText(Id id, spv::Decoration decoration, uint32_t member) const {
+  const Decoration* found = findDecoration({id, member}, decoration);
+  return found == nullptr ? "" : literalString(found->operands);
 }
 
 }  // namespace shadeport::spirv

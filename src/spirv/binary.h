@@ -61,15 +61,19 @@ class Binary {
   bool has(Id id, spv::Decoration decoration, uint32_t member = kNoMember) const;
   /// The decoration's first operand.
   std::optional<uint32_t> decoration(Id id, spv::Decoration decoration, uint32_t member = kNoMember) const;
+  /// The string of a decoration that has one; empty if there is no such decoration.
+  std::string decorationText(Id id, spv::Decoration decoration, uint32_t member = kNoMember) const;
 
  private:
   friend class BinaryIndexer;
 
   struct Decoration {
     spv::Decoration kind;
-    uint32_t value;
+    WordSpan operands;
   };
   using Target = std::pair<Id, uint32_t>;
+
+  const Decoration* findDecoration(Target target, spv::Decoration kind) const;
 
   std::vector<Instruction> instructions_;
   std::vector<uint32_t> definitions_;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "ir/module.h"
@@ -9,6 +10,12 @@
 
 // From validated SPIR-V to the IR. Both functions throw CompileError for what the IR cannot hold.
 namespace shadeport::spirv {
+
+/// Which specialisation constants stay overridable. The others take their defaults, and are absent from the module.
+struct SpecPolicy {
+  bool keep = false;         ///< Without this, none does.
+  std::set<uint32_t> fixed;  ///< Nor do these ids, nor any that shapes a buffer or that the reader must know.
+};
 
 /// The variables that belong to an entry point's interface, each with a place in the source. An unused buffer is
 /// among them where it cannot be another entry point's, so that commenting out a use moves no kernel argument.
@@ -19,9 +26,10 @@ std::map<Id, Location> interfaceOf(const Binary& binary, const EntryPointDeclara
 std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPointDeclaration& entry,
                                           const std::map<Id, Location>& interface);
 
-/// A module with one compute entry point and its code. Specialisation constants take their defaults.
+/// A module with one entry point and its code.
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface);
+                                 const std::map<Id, Location>& interface, SpecPolicy policy = {},
+                                 bool takesTessellation = false);
 
 bool usesWaveOperations(const Binary& binary, const EntryPointDeclaration& entry);
 

@@ -117,7 +117,7 @@ class ControlFlowReader {
       case OpReturn: b.ret(); break;
       case OpReturnValue: b.ret(code_.value(b, inst.operands[0])); break;
       case OpUnreachable: b.op(ir::Op::Unreachable, {}); break;
-      default: refuse(inst.location, nameOf(inst.op));
+      default: refuse(inst.location, inst.op);
     }
     return nullptr;
   }
@@ -214,9 +214,10 @@ class ControlFlowReader {
 
 }  // namespace
 
-void readControlFlow(Declarations& declarations, Id id, ir::Function& function, FunctionReader::CalleeLookup callee) {
+void readControlFlow(Declarations& declarations, Addresses& addresses, Id id, ir::Function& function,
+                     FunctionReader::CalleeLookup callee) {
   const FlowGraph graph(declarations.binary(), declarations.binary().function(id));
-  FunctionReader code(declarations, id, function, std::move(callee));
+  FunctionReader code(declarations, addresses, id, function, std::move(callee));
   ControlFlowReader(graph, code)
       .readFrom(Builder(declarations.module(), function.body, function.location), &graph.entry());
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "spirv/reader/operations.h"
 #include "spirv/vocabulary.h"
 #include "support/diagnostics.h"
@@ -34,6 +36,25 @@ std::string structName(const std::string& name) {
 
 void refuse(Location location, const std::string& construct) {
   throw CompileError(location, construct + " is not supported");
+}
+
+void refuse(Location location, spv::Op op) {
+  constexpr std::pair<std::string_view, std::string_view> kFeatures[] = {
+      {"Ray", "ray tracing"},
+      {"AccelerationStructure", "ray tracing"},
+      {"HitObject", "ray tracing"},
+      {"CooperativeMatrix", "a cooperative matrix"},
+      {"CooperativeVector", "a cooperative vector"},
+      {"Tensor", "a tensor"},
+      {"Sparse", "sparse residency"},
+      {"Untyped", "an untyped pointer"},
+      {"VectorId", "a long vector"},
+  };
+  const std::string name = nameOf(op);
+  for (const auto& [part, feature] : kFeatures) {
+    if (name.find(part) != std::string::npos) refuse(location, fmt::format("{} ({})", feature, name));
+  }
+  refuse(location, name);
 }
 
 class Declarations::Nesting {
@@ -76,19 +97,23 @@ const ir::Type* Declarations::translateType(const Instruction& inst, Location us
       if (in[1] > 4) refuse(usedAt, "a vector of more than four components");
       return types.vector(type(in[0], usedAt), in[1]);
     case OpTypeMatrix: return types.matrix(type(in[0], usedAt), in[1]);
-    case OpTypeArray: {
-      const uint64_t count = value(in[1], usedAt)->bits;
-      if (count == 0 || count > INT32_MAX) throw CompileError(usedAt, "an array's size must be positive");
-      return types.array(type(in[0], usedAt), static_cast<uint32_t>(count));
-    }
+    case OpTypeArray: return arrayType(inst, usedAt);
     case OpTypeRuntimeArray: return types.array(type(in[0], usedAt), 0);
     case OpTypeStruct: return structType(inst, usedAt);
     case OpTypePointer: return pointerType(inst, usedAt);
     case OpTypeImage: return types.image(type(in[0], usedAt), imageShape(in, usedAt));
     case OpTypeSampler: return types.sampler();
     case OpTypeSampledImage: return types.sampledImage(type(in[0], usedAt));
-    default: refuse(usedAt, "the type " + nameOf(inst.op));
+    default: refuse(usedAt, inst.op);
   }
+}
+
+const ir::Type* Declarations::arrayType(const Instruction& inst, Location usedAt) {
+  const ir::Inst* length = value(inst.operands[1], usedAt);
+  const uint64_t count = (length->isSpecialized() ? length->defaultValue : length)->bits;
+  if (count == 0 || count > INT32_MAX) throw CompileError(usedAt, "an array's size must be positive");
+  return module_.types.array(type(inst.operands[0], usedAt), static_cast<uint32_t>(count),
+                             length->isSpecialized() ? length : nullptr);
 }
 
 const ir::Type* Declarations::structType(const Instruction& inst, Location usedAt) {
@@ -114,9 +139,8 @@ const ir::Type* Declarations::pointerType(const Instruction& inst, Location used
       const bool isStorage = binary_.has(withoutArrays(inst.operands[1]), spv::Decoration::BufferBlock);
       return pointer(isStorage ? Space::Storage : Space::Uniform);
     }
-    // To a host, a buffer address is a 64-bit integer. Code that follows one is refused where it does.
     case spv::StorageClass::PhysicalStorageBuffer: return module_.types.number(TypeKind::Uint, 64);
-    case spv::StorageClass::Image: refuse(usedAt, "an atomic operation on an image");
+    case spv::StorageClass::Image: return pointer(Space::Texel);
     default: refuse(usedAt, fmt::format("storage class {}", inst.operands[0]));
   }
 }
@@ -150,58 +174,74 @@ ir::Inst* Declarations::value(Id id, Location usedAt) {
   if (const auto known = values_.find(id); known != values_.end()) return known->second;
   const Nesting nesting(depth_, usedAt);
   ir::Inst* translated = translateValue(binary_.definition(id), usedAt);
+  if (translated->has(ir::kSpecialized) && translated->name.empty()) translated->name = binary_.name(id);
   return values_[id] = translated;
+}
+
+ir::Inst* Declarations::fix(ir::Inst* value) {
+  noteFixed(value);
+  return value->isSpecialized() ? value->defaultValue : value;
+}
+
+void Declarations::fixLengths(const ir::Type* type) {
+  ir::contains(type, [&](const ir::Type* part) {
+    if (part->length != nullptr) noteFixed(part->length);
+    return false;
+  });
+}
+
+void Declarations::noteFixed(const ir::Inst* value) {
+  if (!value->isSpecialized() || !fixedValues_.insert(value).second) return;
+  if (value->is(ir::Op::SpecConstant)) fixedTooLate_.insert(value->literals[0]);
+  for (const ir::Inst* operand : value->operands) noteFixed(operand);
 }
 
 ir::Inst* Declarations::translateValue(const Instruction& inst, Location usedAt) {
   if (inst.type == 0) refuse(usedAt, nameOf(inst.op) + " as a value");
   const ir::Type* valueType = type(inst.type, usedAt);
   const WordSpan in = inst.operands;
+  if (inst.op == kOpConstantCompositeReplicate || inst.op == kOpSpecConstantCompositeReplicate) {
+    return composite(inst, valueType, usedAt);
+  }
   switch (inst.op) {
     case OpConstantTrue:
-    case OpSpecConstantTrue: return module_.scalarConstant(valueType, 1);
+    case OpSpecConstantTrue: return scalarConstant(inst, valueType, 1);
     case OpConstantFalse:
-    case OpSpecConstantFalse:
+    case OpSpecConstantFalse: return scalarConstant(inst, valueType, 0);
     case OpConstantNull:
-    case OpUndef:
-      if (valueType->is(TypeKind::Pointer)) refuse(usedAt, "a null or undefined pointer");
-      return module_.zero(valueType);
+    case OpUndef: return module_.zero(valueType);
     case OpConstant:
-    case OpSpecConstant: return module_.scalarConstant(valueType, in[0] | (in.size() > 1 ? uint64_t{in[1]} << 32 : 0));
+    case OpSpecConstant: return scalarConstant(inst, valueType, in[0] | (in.size() > 1 ? uint64_t{in[1]} << 32 : 0));
     case OpConstantComposite:
-    case OpSpecConstantComposite: {
-      ir::Operands children;
-      for (const Id child : in) children.push_back(value(child, usedAt));
-      if (children.size() != valueType->childCount()) {
-        throw CompileError(usedAt, "an array's initialiser does not have its specialised size");
-      }
-      return module_.compositeConstant(valueType, std::move(children));
-    }
-    case OpSpecConstantOp: return evaluate(inst, usedAt);
+    case OpSpecConstantComposite: return composite(inst, valueType, usedAt);
+    case OpSpecConstantOp: return evaluate(*this, inst, usedAt);
     case OpVariable: return variable(inst, usedAt);
-    default: refuse(usedAt, nameOf(inst.op));
+    default: refuse(usedAt, inst.op);
   }
 }
 
-ir::Inst* Declarations::evaluate(const Instruction& specOperation, Location usedAt) {
-  Instruction operation = specOperation;
-  operation.op = static_cast<spv::Op>(specOperation.operands[0]);
-  operation.operands = specOperation.operands.subspan(1);
-  operation.location = usedAt;
-  ir::Body unfolded;
-  const ValueLookup lookUp = [&](Id id) { return value(id, usedAt); };
-  Translation translation{ir::Builder(module_, unfolded, usedAt), operation, type(operation.type, usedAt), lookUp};
-  ir::Inst* result = translateOperation(translation);
-  if (result == nullptr || operation.op == OpQuantizeToF16) {
-    refuse(usedAt, nameOf(operation.op) + " on specialisation constants");
-  }
-  // What does not fold is undefined, such as a division by zero in a branch that these defaults never take.
-  return result->is(ir::Op::Constant) ? result : module_.zero(result->type);
+ir::Inst* Declarations::scalarConstant(const Instruction& inst, const ir::Type* type, uint64_t bits) {
+  ir::Inst* constant = module_.scalarConstant(type, bits);
+  const auto id = binary_.decoration(inst.result, spv::Decoration::SpecId);
+  if (!id || !policy_.keep || policy_.fixed.contains(*id)) return constant;
+  return module_.addSpecConstant(binary_.name(inst.result), *id, constant);
 }
 
-ir::Inst* Declarations::variable(const Instruction& inst, Location usedAt) {
-  const ir::Type* pointer = type(inst.type, usedAt);
-  const Id block = withoutArrays(binary_.definition(inst.type).operands[1]);
+ir::Inst* Declarations::composite(const Instruction& inst, const ir::Type* type, Location usedAt) {
+  ir::Operands children;
+  for (const Id child : inst.operands) children.push_back(value(child, usedAt));
+  if (inst.op != OpConstantComposite && inst.op != OpSpecConstantComposite) {
+    children = ir::Operands(type->childCount(), children[0]);
+  }
+  if (children.size() != type->childCount()) {
+    throw CompileError(usedAt, "an array's initialiser does not have its specialised size");
+  }
+  fixLengths(type);
+  if (children.empty()) return module_.zero(type);
+  return module_.addSpecExpression(ir::Op::Construct, type, std::move(children));
+}
+
+ir::GlobalInfo Declarations::accessOf(Id variable, Id block) const {
   const Instruction& blockType = binary_.definition(block);
   const auto memberCount = blockType.op == OpTypeStruct ? static_cast<uint32_t>(blockType.operands.size()) : 0;
   const auto membersWith = [&](spv::Decoration decoration) {
@@ -210,23 +250,29 @@ ir::Inst* Declarations::variable(const Instruction& inst, Location usedAt) {
     return count;
   };
   const auto wholly = [&](spv::Decoration decoration) {
-    return binary_.has(inst.result, decoration) || (memberCount > 0 && membersWith(decoration) == memberCount);
+    return binary_.has(variable, decoration) || (memberCount > 0 && membersWith(decoration) == memberCount);
   };
   const auto partly = [&](spv::Decoration decoration) {
-    return binary_.has(inst.result, decoration) || membersWith(decoration) > 0;
+    return binary_.has(variable, decoration) || membersWith(decoration) > 0;
   };
+  return {.readOnly = wholly(spv::Decoration::NonWritable),
+          .writeOnly = wholly(spv::Decoration::NonReadable),
+          .coherent = partly(spv::Decoration::Coherent) || partly(spv::Decoration::Volatile),
+          .isVolatile = partly(spv::Decoration::Volatile)};
+}
 
+ir::Inst* Declarations::variable(const Instruction& inst, Location usedAt) {
+  const ir::Type* pointer = type(inst.type, usedAt);
+  const Id block = withoutArrays(binary_.definition(inst.type).operands[1]);
   const Space space = pointer->space;
+  ir::GlobalInfo info = accessOf(inst.result, block);
+  info.set = binary_.decoration(inst.result, spv::Decoration::DescriptorSet).value_or(0);
+  info.binding = binary_.decoration(inst.result, spv::Decoration::Binding).value_or(0);
   const bool isReadOnlySpace = space == Space::Uniform || space == Space::PushConstant;
-  if (space == Space::Workgroup && binary_.has(block, spv::Decoration::Block)) {
-    refuse(usedAt, "a shared-memory block with an explicit layout");
-  }
-  ir::GlobalInfo info{.set = binary_.decoration(inst.result, spv::Decoration::DescriptorSet).value_or(0),
-                      .binding = binary_.decoration(inst.result, spv::Decoration::Binding).value_or(0),
-                      .readOnly = isReadOnlySpace || wholly(spv::Decoration::NonWritable),
-                      .writeOnly = wholly(spv::Decoration::NonReadable),
-                      .coherent = partly(spv::Decoration::Coherent) || partly(spv::Decoration::Volatile)};
-  if (isReadOnlySpace || space == Space::Storage) info.layout = layoutOf(block, {});
+  info.readOnly |= isReadOnlySpace;
+  info.overlaid = space == Space::Workgroup && binary_.has(block, spv::Decoration::Block);
+  if (isReadOnlySpace || space == Space::Storage || info.overlaid) info.layout = layoutOf(block);
+  if (space != Space::Private && space != Space::Workgroup) fixLengths(pointer);
   ir::Operands initialiser;
   if (inst.operands.size() > 1) initialiser = {value(inst.operands[1], usedAt)};
   ir::Inst* global = module_.addGlobal(binary_.name(inst.result), space, pointer->element, std::move(info), usedAt);

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
-#include "ir/walk.h"
+#include "ir/constant.h"
 #include "spirv/reader/operations.h"
 #include "spirv/vocabulary.h"
 
@@ -24,17 +25,74 @@ std::string sourceName(const Binary& binary, Id id) {
   return isTemporary ? "" : name;
 }
 
+using Access = spv::MemoryAccessMask;
+
+bool includes(WordSpan memoryOperands, Access bits) {
+  return !memoryOperands.empty() && (memoryOperands[0] & static_cast<uint32_t>(bits)) != 0;
+}
+
+/// The Vulkan memory model marks each access, where the older model marks the buffer.
+Inst* withCoherence(Inst* access, WordSpan memoryOperands) {
+  const ir::Space space = access->operands[0]->type->space;
+  const bool isBuffer = space == ir::Space::Storage || space == ir::Space::Device;
+  const Access shared = Access::MakePointerAvailable | Access::MakePointerVisible | Access::NonPrivatePointer;
+  if (isBuffer && includes(memoryOperands, shared)) access->flags |= ir::kCoherent;
+  if ((isBuffer || space == ir::Space::Workgroup) && includes(memoryOperands, Access::Volatile)) {
+    access->flags |= ir::kVolatile;
+  }
+  return access;
+}
+
+/// OpCopyMemory has memory operands for both of its sides, or first for the target and then for the source.
+WordSpan sourceOperands(WordSpan both) {
+  if (both.empty()) return both;
+  const auto withValue = Access::Aligned | Access::MakePointerAvailable | Access::MakePointerVisible;
+  const size_t first = 1 + std::popcount(both[0] & static_cast<uint32_t>(withValue));
+  return first < both.size() ? both.subspan(first) : both;
+}
+
+/// Compilers put NonUniform on the index, the pointer, the handle or the sampled image.
+void markNonUniform(Inst* value) {
+  if (value->is(Op::CombineSampler)) markNonUniform(value->operands[1]);
+  const bool isHandle = value->type->isHandle() || value->is(Op::ImageTexel);
+  if (value->operands.empty() || (!value->is(Op::Access) && !isHandle)) return;
+  const ir::Type* from = value->operands[0]->type;
+  const bool isBuffers = (from->space == ir::Space::Storage || from->space == ir::Space::Uniform) &&
+                         value->operands[0]->is(Op::Global) && from->element->is(TypeKind::Array);
+  if (value->is(Op::Access) && (isBuffers || from->space == ir::Space::Handle)) value->flags |= ir::kNonUniform;
+  markNonUniform(value->operands[0]);
+}
+
+bool isAccessChain(spv::Op op) {
+  return op == OpAccessChain || op == OpInBoundsAccessChain || op == OpPtrAccessChain || op == OpInBoundsPtrAccessChain;
+}
+
+bool movesPointer(spv::Op op) { return op == OpPtrAccessChain || op == OpInBoundsPtrAccessChain; }
+
+Builtin builtinOf(const Binary& binary, Id variable) {
+  const auto which = static_cast<spv::BuiltIn>(binary.decoration(variable, spv::Decoration::BuiltIn).value_or(0));
+  return static_cast<Builtin>(std::ranges::find(kBuiltIns, which) - kBuiltIns.begin());
+}
+
+bool isDeviceIndex(const Binary& binary, Id variable) {
+  return binary.decoration(variable, spv::Decoration::BuiltIn) == static_cast<uint32_t>(spv::BuiltIn::DeviceIndex);
+}
+
 }  // namespace
 
-FunctionReader::FunctionReader(Declarations& declarations, Id id, ir::Function& function, CalleeLookup callee)
-    : declarations_(declarations), binary_(declarations.binary()), callee_(std::move(callee)) {
+bool isBuiltinValue(const Binary& binary, Id variable) {
+  return isDeviceIndex(binary, variable) || builtinOf(binary, variable) <= Builtin::TessCoord;
+}
+
+FunctionReader::FunctionReader(Declarations& declarations, Addresses& addresses, Id id, ir::Function& function,
+                               CalleeLookup callee)
+    : declarations_(declarations), addresses_(addresses), binary_(declarations.binary()), callee_(std::move(callee)) {
   ir::Builder b(declarations.module(), function.body, function.location);
   size_t parameters = 0;
   for (const Instruction& inst : binary_.function(id)) {
     if (inst.op == OpFunctionParameter) values_[inst.result] = function.parameters[parameters++];
     if (inst.op != OpPhi) continue;
     const ir::Type* type = declarations_.type(inst.type, inst.location);
-    if (type->is(TypeKind::Pointer)) refuse(inst.location, "a pointer chosen by control flow (OpPhi)");
     b.location = inst.location;
     phis_[inst.result] = b.var(type, sourceName(binary_, inst.result));
   }
@@ -43,20 +101,24 @@ FunctionReader::FunctionReader(Declarations& declarations, Id id, ir::Function& 
 Inst* FunctionReader::value(ir::Builder& b, Id id) {
   if (const auto local = values_.find(id); local != values_.end()) return local->second;
   if (const auto phi = phis_.find(id); phi != phis_.end()) return b.load(phi->second);
+  if (const auto place = places_.find(id); place != places_.end()) return addresses_.addressOf(b, place->second);
   const Instruction& definition = binary_.definition(id);
   const bool isInput =
       definition.op == OpVariable && static_cast<spv::StorageClass>(definition.operands[0]) == spv::StorageClass::Input;
-  return isInput ? builtinVariable(b, definition) : declarations_.value(id, b.location);
+  const bool isCompute = declarations_.module().entry().stage == Stage::Compute;
+  return isInput && (isCompute || isBuiltinValue(binary_, id)) ? builtinVariable(b, definition)
+                                                               : declarations_.value(id, b.location);
 }
 
 // A local copy gives loads and access chains their pointer; promoteLocals takes it away again.
 Inst* FunctionReader::builtinVariable(ir::Builder& b, const Instruction& variable) {
   const ir::Type* type = declarations_.type(variable.type, b.location)->element;
-  const auto decoration = binary_.decoration(variable.result, spv::Decoration::BuiltIn);
-  const auto which = static_cast<spv::BuiltIn>(decoration.value_or(0));
-  if (which == spv::BuiltIn::DeviceIndex) return b.var(type, "", b.number(type, 0));
-  const auto builtin = static_cast<Builtin>(std::ranges::find(kBuiltIns, which) - kBuiltIns.begin());
-  if (builtin > Builtin::LaneMaskLt) refuse(b.location, fmt::format("the input '{}'", binary_.name(variable.result)));
+  if (isDeviceIndex(binary_, variable.result)) return b.var(type, "", b.number(type, 0));
+  const Builtin builtin = builtinOf(binary_, variable.result);
+  const bool isCompute = declarations_.module().entry().stage == Stage::Compute;
+  if (isCompute && builtin > Builtin::LaneMaskLt) {
+    refuse(b.location, fmt::format("the input '{}'", binary_.name(variable.result)));
+  }
   return b.var(type, "", b.bitcast(type, b.builtin(builtin)));
 }
 
@@ -92,11 +154,13 @@ void FunctionReader::readCode(ir::Builder& b, const BasicBlock& block) {
 
 void FunctionReader::read(ir::Builder& b, const Instruction& inst) {
   b.location = inst.location;
+  if (isAccessChain(inst.op) && isAddress(inst.result)) return readDeviceAccess(b, inst);
   const size_t before = b.body().size();
   Inst* result = translate(b, inst);
-  if (result == nullptr) refuse(inst.location, nameOf(inst.op));
+  if (result == nullptr) refuse(inst.location, inst.op);
   if (inst.result == 0) return;
   values_[inst.result] = result;
+  if (binary_.has(inst.result, spv::Decoration::NonUniform)) markNonUniform(result);
   if (b.body().size() == before) return;
   if (result == b.body().back() && result->name.empty()) result->name = sourceName(binary_, inst.result);
   if (binary_.has(inst.result, spv::Decoration::NoContraction) && result->type->holdsFloats()) {
@@ -106,74 +170,94 @@ void FunctionReader::read(ir::Builder& b, const Instruction& inst) {
 
 Inst* FunctionReader::translate(ir::Builder& b, const Instruction& inst) {
   if (Inst* result = translateMemory(b, inst)) return result;
-  const ValueLookup lookUp = [&](Id id) { return value(b, id); };
-  Translation t{b, inst, inst.type == 0 ? nullptr : declarations_.type(inst.type, inst.location), lookUp};
+  if (Inst* result = translatePointerOperation(b, inst)) return result;
+  const ir::Type* type = inst.type == 0 ? nullptr : declarations_.type(inst.type, inst.location);
   if (inst.op == OpUndef) return declarations_.value(inst.result, inst.location);
-  if (inst.op == OpAssumeTrueKHR || inst.op == OpExpectKHR) return t.value(0);
+  // An atomic operation's first operand and an extended instruction's are pointers to follow, and no mere addresses.
+  const bool followsPointers = inst.op == OpExtInst || nameOf(inst.op).starts_with("OpAtomic");
+  const ValueLookup lookUp = [&](Id id) { return followsPointers ? pointer(b, id) : value(b, id); };
+  Translation t{b, inst, type, lookUp, declarations_};
   if (inst.op == OpFunctionCall) return b.call(callee_(inst.operands[0]), t.valuesAs(TypeKind::Void, 1));
-  if (inst.op == OpExtInst) {
-    const std::string set = literalString(binary_.definition(inst.operands[0]).operands);
-    if (set == "NonSemantic.DebugPrintf") refuse(inst.location, "debug printf");
-    if (set.starts_with("NonSemantic.") || set.find("DebugInfo") != std::string::npos) return b.boolean(true);
-    Inst* result = set == "GLSL.std.450" ? translateGlslStd450(t) : nullptr;
-    if (result == nullptr) refuse(inst.location, fmt::format("instruction {} of {}", inst.operands[1], set));
-    return result;
+  if (inst.op == OpExtInst) return translateExtendedInstruction(t);
+  for (const auto translateKind : {translateOperation, translateSynchronization, translateWaveOperation,
+                                   translateImageOperation, translateExtension}) {
+    if (Inst* result = translateKind(t)) return result;
   }
-  if (t.type != nullptr && t.type->is(TypeKind::Pointer) && inst.op != OpCopyObject) {
-    refuse(inst.location, "a pointer made by " + nameOf(inst.op));
-  }
-  if (nameOf(inst.op).starts_with("OpAtomic")) pointer(b, inst.operands[0]);
-  if (Inst* result = translateOperation(t)) return result;
-  if (Inst* result = translateSynchronization(t)) return result;
-  return translateWaveOperation(t);
+  return nullptr;
 }
 
-Inst* FunctionReader::pointer(ir::Builder& b, Id id) {
-  Inst* found = value(b, id);
-  if (!found->type->is(TypeKind::Pointer)) refuse(b.location, "a buffer address (PhysicalStorageBuffer)");
-  return found;
+DevicePlace FunctionReader::placeOf(ir::Builder& b, Id id) {
+  const auto known = places_.find(id);
+  return known != places_.end() ? known->second : addresses_.placeAt(value(b, id), binary_.definition(id).type);
 }
 
-// The Vulkan memory model marks each access, where the older model marks the buffer.
-void FunctionReader::noteCoherence(Inst* pointer, WordSpan memoryOperands) {
-  using Access = spv::MemoryAccessMask;
-  const auto coherent = static_cast<uint32_t>(Access::Volatile | Access::MakePointerAvailable |
-                                              Access::MakePointerVisible | Access::NonPrivatePointer);
-  const Inst* root = ir::rootOf(pointer);
-  const bool isBuffer = root->is(Op::Global) && root->type->space == ir::Space::Storage;
-  if (isBuffer && !memoryOperands.empty() && (memoryOperands[0] & coherent) != 0) root->global->coherent = true;
+uint32_t FunctionReader::strideOf(Id pointer) const {
+  return binary_.decoration(binary_.definition(pointer).type, spv::Decoration::ArrayStride).value_or(0);
+}
+
+void FunctionReader::readDeviceAccess(ir::Builder& b, const Instruction& inst) {
+  const WordSpan in = inst.operands;
+  DevicePlace place = placeOf(b, in[0]);
+  if (movesPointer(inst.op)) {
+    Inst* address = addresses_.addressOf(b, place);
+    place = addresses_.placeAt(advance(b, address, value(b, in[1]), strideOf(in[0])), binary_.definition(in[0]).type);
+  }
+  for (const Id index : in.subspan(movesPointer(inst.op) ? 2 : 1)) place.indices.push_back(value(b, index));
+  places_[inst.result] = std::move(place);
+}
+
+Inst* FunctionReader::accessChain(ir::Builder& b, const Instruction& inst) {
+  const WordSpan in = inst.operands;
+  Inst* base = value(b, in[0]);
+  if (Inst* step = movesPointer(inst.op) ? value(b, in[1]) : nullptr; step != nullptr && !ir::isZeroConstant(step)) {
+    base = b.emit(Op::Add, base->type, {base, step}, {strideOf(in[0])});
+  }
+  ir::Operands indices;
+  for (const Id index : in.subspan(movesPointer(inst.op) ? 2 : 1)) indices.push_back(value(b, index));
+  Inst* access = b.access(base, indices);
+  if (in.size() > 1 && binary_.has(in[1], spv::Decoration::NonUniform)) markNonUniform(access);
+  return access;
+}
+
+Inst* FunctionReader::pointer(ir::Builder& b, Id id, WordSpan memoryOperands) {
+  if (!isAddress(id)) return value(b, id);
+  return addresses_.pointerTo(b, placeOf(b, id), includes(memoryOperands, Access::Aligned) ? memoryOperands[1] : 0);
+}
+
+Inst* FunctionReader::load(ir::Builder& b, Id from, WordSpan memoryOperands) {
+  return withCoherence(b.load(pointer(b, from, memoryOperands)), memoryOperands);
 }
 
 Inst* FunctionReader::translateMemory(ir::Builder& b, const Instruction& inst) {
   const WordSpan in = inst.operands;
+  if (isAccessChain(inst.op)) return accessChain(b, inst);
   switch (inst.op) {
     case OpVariable: {
       const ir::Type* type = declarations_.type(inst.type, inst.location)->element;
-      if (type->is(TypeKind::Pointer)) refuse(inst.location, "a variable that holds a pointer");
       return b.var(type, sourceName(binary_, inst.result), in.size() > 1 ? value(b, in[1]) : nullptr);
     }
-    case OpLoad: {
-      Inst* from = pointer(b, in[0]);
-      if (from->pointee()->is(TypeKind::Pointer)) refuse(inst.location, "a variable that holds a pointer");
-      noteCoherence(from, in.subspan(1));
-      return b.load(from);
-    }
+    case OpLoad: return load(b, in[0], in.subspan(1));
     case OpStore:
     case OpCopyMemory: {
-      Inst* to = pointer(b, in[0]);
-      noteCoherence(to, in.subspan(2));
-      return b.store(to, inst.op == OpStore ? value(b, in[1]) : b.load(pointer(b, in[1])));
+      Inst* to = pointer(b, in[0], in.subspan(2));
+      Inst* stored = inst.op == OpStore ? value(b, in[1]) : load(b, in[1], sourceOperands(in.subspan(2)));
+      return withCoherence(b.store(to, stored), in.subspan(2));
     }
-    case OpAccessChain:
-    case OpInBoundsAccessChain: {
-      Inst* base = pointer(b, in[0]);
-      ir::Operands indices;
-      for (const Id index : in.subspan(1)) indices.push_back(value(b, index));
-      return b.access(base, indices);
-    }
-    case OpArrayLength: return b.op(Op::ArrayLength, {b.access(pointer(b, in[0]), {b.u32(in[1])})});
+    case OpArrayLength:
+      if (isAddress(in[0])) refuse(inst.location, "the length of an array at a buffer address");
+      return b.convert(declarations_.type(inst.type, inst.location),
+                       b.op(Op::ArrayLength, {b.access(value(b, in[0]), {b.u32(in[1])})}));
     default: return nullptr;
   }
+}
+
+// These are not legal IR until resolveVariablePointers has run.
+Inst* FunctionReader::translatePointerOperation(ir::Builder& b, const Instruction& inst) {
+  if (inst.op != OpPtrEqual && inst.op != OpPtrNotEqual && inst.op != OpPtrDiff) return nullptr;
+  const ir::Operands sides = {value(b, inst.operands[0]), value(b, inst.operands[1])};
+  if (inst.op != OpPtrDiff) return b.emit(inst.op == OpPtrEqual ? Op::Eq : Op::Ne, b.types().boolean(), sides);
+  if (isAddress(inst.operands[0])) refuse(inst.location, "OpPtrDiff of buffer addresses");
+  return b.emit(Op::Sub, declarations_.type(inst.type, inst.location), sides);
 }
 
 }  // namespace shadeport::spirv

@@ -108,6 +108,29 @@ Inst* convertAs(Translation& t, TypeKind from, TypeKind to) {
   return t.asResult(t.b.convert(t.b.types().withKind(t.type, to), t.b.bitcast(from, t.value(0))));
 }
 
+/// Targets round to the nearest, so a result on the wrong side of the value moves to its neighbour.
+Inst* convertFloat(Translation& t) {
+  ir::Builder& b = t.b;
+  Inst* value = t.value(0);
+  Inst* nearest = b.convert(t.type, value);
+  const auto mode = static_cast<spv::FPRoundingMode>(
+      t.declarations.binary().decoration(t.inst.result, spv::Decoration::FPRoundingMode).value_or(0));
+  if (mode == spv::FPRoundingMode::RTE) return nearest;
+  Inst* widened = b.convert(value->type, nearest);
+  Inst* bits = b.bitcast(TypeKind::Int, nearest);
+  Inst* isWrong = nullptr;
+  Inst* step = b.number(bits->type, -1);
+  if (mode == spv::FPRoundingMode::RTZ) {
+    isWrong = b.op(Op::Gt, {b.op(Op::Abs, {widened}), b.op(Op::Abs, {value})});
+  } else {
+    const bool isUpwards = mode == spv::FPRoundingMode::RTP;
+    isWrong = b.op(isUpwards ? Op::Lt : Op::Gt, {widened, value});
+    Inst* growsInSize = b.op(isUpwards ? Op::Ge : Op::Lt, {bits, b.number(bits->type, 0)});
+    step = b.select(growsInSize, b.number(bits->type, 1), step);
+  }
+  return b.bitcast(t.type, b.select(isWrong, b.add(bits, step), bits));
+}
+
 Inst* shift(Translation& t, Op op, TypeKind kind) {
   Inst* value = t.b.bitcast(kind, t.value(0));
   return t.asResult(t.b.op(op, {value, t.value(1)}));
@@ -163,7 +186,8 @@ Inst* copyLogical(ir::Builder& b, const ir::Type* type, Inst* value) {
   if (type->is(TypeKind::Array)) {
     Inst* from = b.var(value->type, "", value);
     Inst* to = b.var(type, "copy");
-    b.countedLoop(b.u32(type->count), "i", [&](ir::Builder& inside, Inst* i) {
+    Inst* length = type->length != nullptr ? const_cast<Inst*>(type->length) : b.u32(type->count);
+    b.countedLoop(b.convert(b.types().u32(), length), "i", [&](ir::Builder& inside, Inst* i) {
       Inst* element = copyLogical(inside, type->element, inside.load(inside.access(from, {i})));
       inside.store(inside.access(to, {i}), element);
     });
@@ -191,13 +215,15 @@ Inst* translateOperation(Translation& t) {
     case OpCopyObject: return t.value(0);
     case OpCopyLogical: return copyLogical(b, t.type, t.value(0));
     case OpBitcast: return t.asResult(t.value(0));
-    case OpFConvert: return b.convert(t.type, t.value(0));
+    case OpFConvert: return convertFloat(t);
+    case OpConvertUToPtr:
+    case OpConvertPtrToU:
+    case OpUConvert: return convertAs(t, TypeKind::Uint, TypeKind::Uint);
     case OpConvertFToS: return convertAs(t, TypeKind::Float, TypeKind::Int);
     case OpConvertFToU: return convertAs(t, TypeKind::Float, TypeKind::Uint);
     case OpConvertSToF: return convertAs(t, TypeKind::Int, TypeKind::Float);
     case OpConvertUToF: return convertAs(t, TypeKind::Uint, TypeKind::Float);
     case OpSConvert: return convertAs(t, TypeKind::Int, TypeKind::Int);
-    case OpUConvert: return convertAs(t, TypeKind::Uint, TypeKind::Uint);
     case OpShiftLeftLogical: return shift(t, Op::Shl, t.type->scalar()->kind);
     case OpShiftRightLogical: return shift(t, Op::Shr, TypeKind::Uint);
     case OpShiftRightArithmetic: return shift(t, Op::Shr, TypeKind::Int);
@@ -212,13 +238,19 @@ Inst* translateOperation(Translation& t) {
     case OpISubBorrow:
     case OpUMulExtended:
     case OpSMulExtended: return extended(t);
-    case OpCompositeConstruct: return b.construct(t.type, t.valuesAs(TypeKind::Void));
+    case OpCompositeConstruct:
+      if (t.type->length != nullptr) t.declarations.fixLengths(t.type);
+      return b.construct(t.type, t.valuesAs(TypeKind::Void));
     case OpCompositeExtract: {
       Inst* value = t.value(0);
-      for (const uint32_t index : t.inst.operands.subspan(1)) value = b.extract(value, index);
+      for (const uint32_t index : t.inst.operands.subspan(1)) {
+        const bool isSpelledOut = value->isSpecialized() && value->is(Op::Construct);
+        value = isSpelledOut ? value->operands[index] : b.extract(value, index);
+      }
       return value;
     }
     case OpCompositeInsert: {
+      t.declarations.fixLengths(t.type);
       Inst* child = t.value(0);
       return insertAt(b, t.value(1), child, t.inst.operands.subspan(2));
     }

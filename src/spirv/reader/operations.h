@@ -3,9 +3,14 @@
 #include <functional>
 
 #include "ir/builder.h"
-#include "spirv/binary.h"
+#include "spirv/reader/declarations.h"
 
 namespace shadeport::spirv {
+
+// Debian 12's SPIRV-Headers predate these.
+inline constexpr auto kOpConstantCompositeReplicate = static_cast<spv::Op>(4461);
+inline constexpr auto kOpSpecConstantCompositeReplicate = static_cast<spv::Op>(4462);
+inline constexpr auto kOpCompositeConstructReplicate = static_cast<spv::Op>(4463);
 
 using ValueLookup = std::function<ir::Inst*(Id)>;
 
@@ -15,9 +20,10 @@ struct Translation {
   const Instruction& inst;
   const ir::Type* type;  ///< Of the result; null if it has none.
   const ValueLookup& lookUp;
+  Declarations& declarations;
 
   ir::Inst* value(size_t operand) const { return lookUp(inst.operands[operand]); }
-  uint32_t constant(size_t operand) const { return static_cast<uint32_t>(value(operand)->bits); }
+  uint32_t constant(size_t operand) const { return static_cast<uint32_t>(declarations.fix(value(operand))->bits); }
   /// An integer operand as a u32.
   ir::Inst* count(size_t operand) { return b.convert(b.types().u32(), value(operand)); }
 
@@ -44,5 +50,14 @@ ir::Inst* translateGlslStd450(Translation& t);
 /// Atomics and barriers.
 ir::Inst* translateSynchronization(Translation& t);
 ir::Inst* translateWaveOperation(Translation& t);
+/// Derivatives too.
+ir::Inst* translateImageOperation(Translation& t);
+/// The opcodes that small extensions add.
+ir::Inst* translateExtension(Translation& t);
+
+/// OpExtInst from any set. Refuses one that it does not know.
+ir::Inst* translateExtendedInstruction(Translation& t);
+/// The distinct format strings of debug printf, in the module's order.
+std::vector<std::string> printFormatsOf(const Binary& binary);
 
 }  // namespace shadeport::spirv

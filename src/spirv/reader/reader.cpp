@@ -8,7 +8,10 @@
 #include "ir/normalize.h"
 #include "passes/wave/waves.h"
 #include "spirv/edit.h"
+#include "spirv/reader/finish.h"
 #include "spirv/reader/function_reader.h"
+#include "spirv/reader/operations.h"
+#include "spirv/vocabulary.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::spirv {
@@ -38,22 +41,51 @@ Location locationOf(const Binary& binary, Id function) {
   return located == code.end() ? Location() : located->location;
 }
 
+void readWorkgroupSize(Declarations& declarations, WordSpan sizes, ir::EntryPoint& entry) {
+  for (size_t axis = 0; axis < 3; ++axis) {
+    ir::Inst* size = declarations.value(sizes[axis], entry.function->location);
+    entry.workgroupSizeValues[axis] = size->isSpecialized() ? size : nullptr;
+    entry.workgroupSize[axis] = static_cast<uint32_t>((size->isSpecialized() ? size->defaultValue : size)->bits);
+  }
+}
+
+template <typename Enum, typename Modes>
+void readChoice(spv::ExecutionMode mode, const Modes& modes, std::optional<Enum>& choice) {
+  const auto found = std::ranges::find(modes, mode);
+  if (found != modes.end()) choice = static_cast<Enum>(found - modes.begin());
+}
+
 void readMode(Declarations& declarations, const Instruction& inst, ir::EntryPoint& entry) {
   const WordSpan in = inst.operands.subspan(2);
-  const Location at = entry.function->location;
-  switch (static_cast<spv::ExecutionMode>(inst.operands[1])) {
+  const auto mode = static_cast<spv::ExecutionMode>(inst.operands[1]);
+  ir::TessModes& tessellation = entry.tessellation;
+  readChoice(mode, kDomainModes, tessellation.domain);
+  readChoice(mode, kSpacingModes, tessellation.spacing);
+  readChoice(mode, kWindingModes, tessellation.winding);
+  switch (mode) {
     case spv::ExecutionMode::LocalSize: entry.workgroupSize = {in[0], in[1], in[2]}; break;
-    case spv::ExecutionMode::LocalSizeId:
-      for (size_t i = 0; i < 3; ++i) entry.workgroupSize[i] = declarations.integer(in[i], at);
-      break;
+    case spv::ExecutionMode::LocalSizeId: readWorkgroupSize(declarations, in, entry); break;
     case spv::ExecutionMode::SignedZeroInfNanPreserve:
     case spv::ExecutionMode::DenormPreserve: entry.strictFloats = true; break;
+    case spv::ExecutionMode::DerivativeGroupQuadsNV: entry.derivativeQuads = true; break;
+    case spv::ExecutionMode::PointMode: tessellation.pointMode = true; break;
+    case spv::ExecutionMode::OutputVertices: tessellation.outputPoints = in[0]; break;
     default: break;
+  }
+}
+
+/// All of them, in the order of their declarations.
+void readSpecConstants(Declarations& declarations, Location at) {
+  const Binary& binary = declarations.binary();
+  for (const Instruction& inst : binary.instructions()) {
+    if (inst.op == OpFunction) break;
+    if (binary.has(inst.result, spv::Decoration::SpecId)) declarations.value(inst.result, at);
   }
 }
 
 void readEntryPoint(Declarations& declarations, const EntryPointDeclaration& declared, ir::Function* function) {
   const Binary& binary = declarations.binary();
+  declarations.module().printFormats = printFormatsOf(binary);
   ir::EntryPoint& entry = declarations.module().entryPoints.emplace_back(
       ir::EntryPoint{.name = declared.name, .stage = stageOf(declared), .function = function});
   for (const Instruction& inst : binary.instructions()) {
@@ -65,8 +97,7 @@ void readEntryPoint(Declarations& declarations, const EntryPointDeclaration& dec
     const bool isComposite = inst.op == OpConstantComposite || inst.op == OpSpecConstantComposite;
     if (isComposite && binary.decoration(inst.result, spv::Decoration::BuiltIn) ==
                            static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize)) {
-      for (size_t i = 0; i < 3; ++i)
-        entry.workgroupSize[i] = declarations.integer(inst.operands[i], function->location);
+      readWorkgroupSize(declarations, inst.operands, entry);
     }
   }
   if (std::ranges::min(entry.workgroupSize) == 0) {
@@ -104,7 +135,7 @@ void readResources(Declarations& declarations, const std::map<Id, Location>& int
 /// Declares functions as calls name them, and reads their bodies in turn.
 class FunctionQueue {
  public:
-  explicit FunctionQueue(Declarations& declarations) : declarations_(declarations) {}
+  explicit FunctionQueue(Declarations& declarations) : declarations_(declarations), addresses_(declarations) {}
 
   ir::Function* declare(Id id) {
     ir::Function*& function = functions_[id];
@@ -115,7 +146,6 @@ class FunctionQueue {
     // glslang appends the parameter types to a name.
     const std::string name = binary.name(id);
     const ir::Type* returnType = declarations_.type(binary.definition(id).type, at);
-    if (returnType->is(ir::TypeKind::Pointer)) refuse(at, "a function that returns a pointer");
     function = module.addFunction(name.substr(0, name.find('(')), returnType, at);
     for (const Instruction& inst : binary.function(id)) {
       if (inst.op != OpFunctionParameter) continue;
@@ -129,15 +159,78 @@ class FunctionQueue {
     while (!unread_.empty()) {
       const Id id = unread_.back();
       unread_.pop_back();
-      readControlFlow(declarations_, id, *functions_[id], [this](Id callee) { return declare(callee); });
+      readControlFlow(declarations_, addresses_, id, *functions_[id], [this](Id callee) { return declare(callee); });
     }
+    addresses_.settleAlignments();
   }
 
  private:
   Declarations& declarations_;
+  Addresses addresses_;
   std::map<Id, ir::Function*> functions_;
   std::vector<Id> unread_;
 };
+
+/// The inputs and outputs that are globals. An unused one of the author's counts, as the next stage may link by
+/// position.
+std::map<Id, Location> stageVariables(const Binary& binary, const EntryPointDeclaration& entry) {
+  std::map<Id, Location> variables = binary.reachedBy(entry, OpVariable);
+  for (const Instruction& inst : binary.instructions()) {
+    if (inst.op != OpEntryPoint || inst.operands[1] != entry.function) continue;
+    const size_t nameWords = literalString(inst.operands.subspan(2)).size() / 4 + 1;
+    for (const Id id : inst.operands.subspan(2 + nameWords)) {
+      if (!binary.has(id, spv::Decoration::BuiltIn)) variables.emplace(id, binary.definition(id).location);
+    }
+  }
+  std::erase_if(variables, [&](const auto& variable) {
+    const StorageClass storage = storageOf(binary.definition(variable.first));
+    return storage != StorageClass::Output &&
+           (storage != StorageClass::Input || isBuiltinValue(binary, variable.first));
+  });
+  return variables;
+}
+
+/// A block that shares its memory with no other needs no layout.
+void settleOverlays(Declarations& declarations) {
+  ir::Operands blocks = declarations.module().globals;
+  std::erase_if(blocks, [](const ir::Inst* global) { return global->global == nullptr || !global->global->overlaid; });
+  if (blocks.size() > 1) refuse(blocks[1]->location, "a second shared-memory block with an explicit layout");
+  for (const ir::Inst* block : blocks) {
+    block->global->overlaid = false;
+    block->global->layout = {};
+  }
+}
+
+void formQuads(Declarations& declarations) {
+  ir::Module& module = declarations.module();
+  lowerDerivatives(module);
+  if (!module.entry().derivativeQuads) return;
+  for (ir::Inst* size : module.entry().workgroupSizeValues) {
+    if (size != nullptr) declarations.fix(size);
+  }
+  passes::tileQuads(module, module.entry());
+}
+
+void readCode(Declarations& declarations, const EntryPointDeclaration& entry, const std::map<Id, Location>& interface) {
+  ir::Module& module = declarations.module();
+  FunctionQueue functions(declarations);
+  ir::Function* function = functions.declare(entry.function);
+  readSpecConstants(declarations, function->location);
+  readEntryPoint(declarations, entry, function);
+  readResources(declarations, interface, false);
+  functions.readBodies();
+  ir::simplifyControlFlow(module);
+  inlineInterfaceArguments(module);
+  resolveVariablePointers(module);
+  settleOverlays(declarations);
+  markDepthImages(module);
+  markCoherentRoots(module);
+  if (module.entry().stage != Stage::Compute) {
+    shapeStageInterface(declarations, stageVariables(declarations.binary(), entry));
+  }
+  ir::repairScopes(module);
+  formQuads(declarations);
+}
 
 }  // namespace
 
@@ -185,37 +278,32 @@ std::map<Id, Location> interfaceOf(const Binary& binary, const EntryPointDeclara
 std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPointDeclaration& entry,
                                           const std::map<Id, Location>& interface) {
   auto module = std::make_unique<ir::Module>();
-  Declarations declarations(binary, *module);
+  Declarations declarations(binary, *module, {.keep = true});
   const Location at = locationOf(binary, entry.function);
+  readSpecConstants(declarations, at);
   readEntryPoint(declarations, entry, module->addFunction(entry.name, module->types.voidType(), at));
   readResources(declarations, interface, true);
-  for (const Instruction& inst : binary.instructions()) {
-    const auto id = binary.decoration(inst.result, spv::Decoration::SpecId);
-    if (id) module->addSpecConstant(binary.name(inst.result), *id, declarations.value(inst.result, at));
-  }
   return module;
 }
 
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface) {
+                                 const std::map<Id, Location>& interface, SpecPolicy policy, bool takesTessellation) {
   const Location at = locationOf(binary, entry.function);
-  if (stageOf(entry) != Stage::Compute) {
+  if (stageOf(entry) != Stage::Compute && !takesTessellation) {
     refuse(at, fmt::format("translating the {} stage to HLSL, MSL or CUDA",
                            stageOf(entry) == Stage::TessControl ? "tessellation control" : "tessellation evaluation"));
   }
   // No text target can be asked for these.
   if (hasMode(binary, entry, spv::ExecutionMode::RoundingModeRTZ)) refuse(at, "the execution mode RoundingModeRTZ");
   if (hasMode(binary, entry, spv::ExecutionMode::DenormFlushToZero)) refuse(at, "the execution mode DenormFlushToZero");
-  auto module = std::make_unique<ir::Module>();
-  Declarations declarations(binary, *module);
-  FunctionQueue functions(declarations);
-  readEntryPoint(declarations, entry, functions.declare(entry.function));
-  readResources(declarations, interface, false);
-  functions.readBodies();
-  ir::simplifyControlFlow(*module);
-  ir::repairScopes(*module);
-  if (hasMode(binary, entry, spv::ExecutionMode::DerivativeGroupQuadsNV)) passes::tileQuads(*module, module->entry());
-  return module;
+  // Only the code shows which constants must be fixed, so it is read again if there are any.
+  while (true) {
+    auto module = std::make_unique<ir::Module>();
+    Declarations declarations(binary, *module, policy);
+    readCode(declarations, entry, interface);
+    if (declarations.fixedTooLate().empty()) return module;
+    policy.fixed.insert(declarations.fixedTooLate().begin(), declarations.fixedTooLate().end());
+  }
 }
 
 }  // namespace shadeport::spirv

@@ -30,6 +30,9 @@ constexpr Atomic kAtomics[] = {
     {OpAtomicUMin, Op::AtomicMin, TypeKind::Uint},
     {OpAtomicSMax, Op::AtomicMax, TypeKind::Int},
     {OpAtomicUMax, Op::AtomicMax, TypeKind::Uint},
+    {OpAtomicFAddEXT, Op::AtomicAdd},
+    {OpAtomicFMinEXT, Op::AtomicMin},
+    {OpAtomicFMaxEXT, Op::AtomicMax},
     {OpAtomicAnd, Op::AtomicAnd},
     {OpAtomicOr, Op::AtomicOr},
     {OpAtomicXor, Op::AtomicXor},
@@ -62,6 +65,7 @@ Inst* atomic(Translation& t, const Atomic& row) {
   ir::Builder& b = t.b;
   const spv::Op op = t.inst.op;
   ir::Operands operands = {t.value(0)};
+  if (!operands[0]->pointee()->isScalar()) refuse(b.location, "an atomic operation on a vector");
   if (op == OpAtomicCompareExchange) {
     operands.insert(operands.end(), {t.value(5), t.value(4)});
   } else if (op == OpAtomicIIncrement || op == OpAtomicIDecrement) {

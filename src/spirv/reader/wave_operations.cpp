@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "spirv/reader/declarations.h"
 #include "spirv/reader/operations.h"
 
 namespace shadeport::spirv {
@@ -74,6 +73,14 @@ constexpr Reduction kReductions[] = {
     {OpGroupNonUniformLogicalAnd, Combiner::And},
     {OpGroupNonUniformLogicalOr, Combiner::Or},
     {OpGroupNonUniformLogicalXor, Combiner::Xor},
+    {OpGroupIAddNonUniformAMD, Combiner::Add, TypeKind::Uint},
+    {OpGroupFAddNonUniformAMD, Combiner::Add},
+    {OpGroupSMinNonUniformAMD, Combiner::Min, TypeKind::Int},
+    {OpGroupUMinNonUniformAMD, Combiner::Min, TypeKind::Uint},
+    {OpGroupFMinNonUniformAMD, Combiner::Min},
+    {OpGroupSMaxNonUniformAMD, Combiner::Max, TypeKind::Int},
+    {OpGroupUMaxNonUniformAMD, Combiner::Max, TypeKind::Uint},
+    {OpGroupFMaxNonUniformAMD, Combiner::Max},
 };
 
 Inst* direct(Translation& t, const Direct& row) {
