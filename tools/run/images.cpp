@@ -126,6 +126,13 @@ ImageLayout layOutImage(const Job& job, Binding binding, const Resource& resourc
   return layout;
 }
 
+size_t bytesIn(const Image& image) {
+  ImageLayout layout{&findFormat(image.format)};
+  const bool isAbsurd =
+      std::max({image.size[0], image.size[1], image.size[2], image.layers, image.samples}) > kLongestSide;
+  return isAbsurd || image.levels >= 32 ? SIZE_MAX : placeLevels(layout, image);
+}
+
 std::string describe(const ImageLayout& layout) {
   const auto levels = static_cast<uint32_t>(layout.levels.size());
   return describe({"", layout.levels[0].size, layout.layers, levels, layout.samples}, *layout.format);

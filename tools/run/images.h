@@ -28,6 +28,9 @@ struct ImageLayout {
 /// Stops the job if it does not describe, at `binding`, an image that `resource` can look at.
 ImageLayout layOutImage(const Job& job, Binding binding, const Resource& resource);
 
+/// The bytes that an image with a format takes, or a great many if it is absurdly large.
+size_t bytesIn(const Image& image);
+
 /// Such as "8x8x1 texels of rgba8 in 1 layer(s) and 4 level(s)".
 std::string describe(const ImageLayout& layout);
 

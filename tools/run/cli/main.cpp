@@ -44,6 +44,12 @@ void loadFiles(Request& request) {
     bytes.resize(std::max<size_t>(bytes.size(), output.size.value_or(0)));
   }
   if (!request.pushConstants.empty()) job.pushConstants = readBuffer(request.pushConstants);
+  // A holder with no file of its own is as long as its addresses need.
+  for (const Address& address : job.addresses) {
+    if (address.holder ? request.inputs.contains(*address.holder) : !request.pushConstants.empty()) continue;
+    Bytes& bytes = address.holder ? job.buffers[*address.holder] : job.pushConstants;
+    bytes.resize(std::max(bytes.size(), std::min<size_t>(address.offset + sizeof(uint64_t), kLargestBuffer)));
+  }
 }
 
 void warnOfUnusedInputs(const Job& job, const Reflection& reflection) {
@@ -52,9 +58,14 @@ void warnOfUnusedInputs(const Job& job, const Reflection& reflection) {
     const auto isThere = [&](const Resource& each) {
       return each.set == binding.set && each.binding == binding.binding;
     };
-    if (std::none_of(reflection.resources.begin(), reflection.resources.end(), isThere)) {
+    if (std::ranges::none_of(reflection.resources, isThere) &&
+        std::ranges::count(job.addresses, binding, &Address::target) == 0) {
       report("warning", "the shader uses nothing at binding " + toString(binding));
     }
+  }
+  for (const auto& given : job.specOverrides) {
+    if (std::ranges::count(reflection.specConstants, given.first, &SpecConstant::id) == 0)
+      report("warning", fmt::format("the shader uses no specialisation constant {}", given.first));
   }
   if (!job.pushConstants.empty() && !reflection.pushConstants) report("warning", "the shader uses no push constants");
 }
@@ -85,6 +96,9 @@ ExitStatus runShader(Request& request) {
   if (!checkShader(request.job, request.executor)) return ExitStatus::kRefused;
   const Outcome outcome = run(request.executor, {&request.job, 1}).at(0);
   if (outcome.status != Status::Ran) throw std::runtime_error(outcome.message);
+  const bool savesToOutput =
+      std::ranges::any_of(request.outputs, [](const auto& each) { return each.second.path == "-"; });
+  (savesToOutput ? std::cerr : std::cout) << outcome.printed;
   saveOutputs(request, outcome);
   return ExitStatus::kDone;
 }

@@ -9,6 +9,7 @@
 
 #include "cli/compile_flags.h"
 #include "cli/flag_helpers.h"
+#include "run/images.h"
 #include "run/kernel.h"
 
 namespace shadeport::run {
@@ -26,9 +27,10 @@ A BINDING is a number, SET.NUMBER, or SET.NUMBER.ELEMENT in an array; `shadeport
 them. Files hold raw bytes, and an output named - goes to standard output. An output starts as zeros, or
 as the binding's input.
 
---image takes a format in GLSL's spelling, a size W, WxH or WxHxD, layers=N and levels=N, in any order.
---sampler takes nearest, linear or trilinear; clamp, repeat, mirror, border or mirror-once; and a
-comparison such as less or greater-equal. A sampler is linear and clamps unless told otherwise.
+--image takes a format in GLSL's spelling, a size W, WxH or WxHxD, layers=N, levels=N and samples=N.
+--sampler takes nearest, linear or trilinear; clamp, repeat, mirror, border or mirror-once; a comparison
+such as less or greater-equal; and bias=X, min-lod=X and max-lod=X. By default it is linear and clamps.
+--address push+8=5+16 puts the address of byte 16 of binding 5 at byte 8 of the push constants.
 
 A .test or .yaml file of LLVM's offload-test-suite brings its own buffers, and its Results are checked.
 
@@ -131,6 +133,8 @@ void addImage(Job& job, const std::string& text) {
       image.layers = numberFor<uint32_t>("--image", value);
     } else if (word.starts_with("levels=")) {
       image.levels = numberFor<uint32_t>("--image", value);
+    } else if (word.starts_with("samples=")) {
+      image.samples = numberFor<uint32_t>("--image", value);
     } else if (image.format.empty() && CLI::detail::isalpha(word.substr(0, 1)) && value == word) {
       image.format = word;
     } else {
@@ -158,11 +162,39 @@ void addSampler(Job& job, const std::string& text) {
     } else if (const auto comparison = indexIn(
                    {"never", "less", "equal", "less-equal", "greater", "not-equal", "greater-equal", "always"}, word)) {
       sampler.comparison = static_cast<Comparison>(*comparison);
+    } else if (const auto level = indexIn({"bias", "min-lod", "max-lod"}, word.substr(0, word.find('=')))) {
+      const auto value = toNumber<float>(word.substr(word.find('=') + 1));
+      if (!value) reject("--sampler", "a number, such as bias=0.5", word);
+      *std::array{&sampler.lodBias, &sampler.minLod, &sampler.maxLod}.at(*level) = *value;
     } else {
       reject("--sampler", kForm, text);
     }
   }
   assignOnce(job.samplers, "--sampler", binding, sampler);
+}
+
+void addAddress(Job& job, std::string_view text) {
+  constexpr std::string_view kForm = "PLACE=PLACE, such as push+8=5 or 0+16=1.2+256";
+  const auto split = [&](std::string_view place) {
+    const size_t plus = place.find('+');
+    const auto offset = plus == std::string_view::npos ? 0 : toNumber(place.substr(plus + 1));
+    if (!offset) reject("--address", kForm, text);
+    return std::pair(place.substr(0, plus), *offset);
+  };
+  const size_t equals = text.find('=');
+  if (equals == std::string_view::npos) reject("--address", kForm, text);
+  const auto [holder, offset] = split(text.substr(0, equals));
+  const auto [target, targetOffset] = split(text.substr(equals + 1));
+  const std::optional<Binding> binding = toBinding(target);
+  if (!binding || (holder != "push" && !toBinding(holder))) reject("--address", kForm, text);
+  job.addresses.push_back({toBinding(holder), offset, *binding, targetOffset});
+}
+
+void addOverride(Job& job, const std::string& text) {
+  const size_t equals = text.find('=');
+  const auto id = toNumber(text.substr(0, equals));
+  if (!id || equals == std::string::npos) reject("--override", "ID=VALUE, such as 0=64", text);
+  job.specOverrides[*id] = text.substr(equals + 1);
 }
 
 void addRunFlags(CLI::App& app, Request& request) {
@@ -191,11 +223,33 @@ void addRunFlags(CLI::App& app, Request& request) {
       app, "--sampler", "BINDING=SETTINGS", [&](Text text) { addSampler(job, text); }, "Set a sampler");
   app.add_option("--push", request.pushConstants, "Take the push constants from a file")->type_name("FILE");
   addRepeatable(
+      app, "--address", "PLACE=PLACE", [&](Text text) { addAddress(job, text); },
+      "Put a buffer's address into a buffer or the push constants");
+  addRepeatable(
+      app, "--override", "ID=VALUE", [&](Text text) { addOverride(job, text); },
+      "Set a specialisation constant after translation, as a host would");
+  app.add_flag("--lenient", job.lenient, "Let a simulator go on past undefined values and accesses out of bounds");
+  addRepeatable(
       app, "--wave", "N", [&](Text text) { job.wave = numberFor<uint32_t>("--wave", text); },
       "Lanes in a wave, where the executor has a choice");
   addRepeatable(
       app, "--seed", "N", [&](Text text) { job.seed = numberFor<uint64_t>("--seed", text); },
       "Choose another order for a simulator's threads (default 1)");
+}
+
+/// An image that is only written takes its size from its description.
+void sizeImageOutputs(Request& request) {
+  for (auto& [binding, output] : request.outputs) {
+    const auto image = request.job.images.find(binding);
+    if (output.size || request.inputs.contains(binding) || image == request.job.images.end()) continue;
+    if (image->second.format.empty() || image->second.size == Image().size) continue;
+    const size_t size = bytesIn(image->second);
+    if (size > kLargestBuffer) {
+      throw UsageError(
+          fmt::format("--image: binding {} is larger than the limit of {} bytes", toString(binding), kLargestBuffer));
+    }
+    output.size = size;
+  }
 }
 
 void checkOutputs(const Request& request) {
@@ -231,10 +285,11 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  for (const char* flag : {"--groups", "--in", "--out", "--image", "--sampler", "--push"}) {
+  for (const char* flag : {"--groups", "--in", "--out", "--image", "--sampler", "--push", "--address"}) {
     if (request.isTestFile() && app.count(flag) != 0)
       throw UsageError(fmt::format("{}: a test file's pipeline says this itself", flag));
   }
+  sizeImageOutputs(request);
   checkOutputs(request);
   return request;
 }

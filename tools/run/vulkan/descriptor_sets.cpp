@@ -53,6 +53,13 @@ std::set<Binding> elementsOf(const Kernel& kernel) {
   return elements;
 }
 
+std::vector<Descriptor> createDescriptors(Objects& objects, const Kernel& kernel) {
+  std::vector<Descriptor> descriptors;
+  for (const Binding binding : elementsOf(kernel))
+    descriptors.push_back(createDescriptor(objects, resourceFor(kernel, binding), *kernel.job, binding));
+  return descriptors;
+}
+
 std::vector<VkBufferImageCopy> copiesOf(const Descriptor& descriptor) {
   std::vector<VkBufferImageCopy> copies;
   for (const auto& [size, offset] : descriptor.layout.levels) {
@@ -63,7 +70,7 @@ std::vector<VkBufferImageCopy> copiesOf(const Descriptor& descriptor) {
   return copies;
 }
 
-void fillImage(const Commands& commands, const Descriptor& descriptor) {
+void makeGeneral(const Commands& commands, const Descriptor& descriptor) {
   const Api& api = commands.device.api;
   const VkImageMemoryBarrier transition{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                         .dstAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -72,9 +79,6 @@ void fillImage(const Commands& commands, const Descriptor& descriptor) {
                                         .subresourceRange = descriptor.range};
   api.vkCmdPipelineBarrier(commands.handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
                            nullptr, 0, nullptr, 1, &transition);
-  const std::vector<VkBufferImageCopy> copies = copiesOf(descriptor);
-  api.vkCmdCopyBufferToImage(commands.handle, descriptor.buffer.buffer, descriptor.image, VK_IMAGE_LAYOUT_GENERAL,
-                             countOf(copies), copies.data());
 }
 
 /// One binding of a set.
@@ -147,9 +151,11 @@ void write(const Device& device, VkDescriptorSet set, const Descriptor& descript
 }  // namespace
 
 DescriptorSets::DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderStageFlags stages)
-    : objects_(objects), kernel_(kernel), stages_(stages) {
-  for (const Binding binding : elementsOf(kernel))
-    descriptors_.push_back(createDescriptor(objects, resourceFor(kernel, binding), *kernel.job, binding));
+    : DescriptorSets(objects, kernel, stages, createDescriptors(objects, kernel)) {}
+
+DescriptorSets::DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderStageFlags stages,
+                               std::vector<Descriptor> descriptors)
+    : objects_(objects), kernel_(kernel), stages_(stages), descriptors_(std::move(descriptors)) {
   if (!descriptors_.empty()) createSets();
   writeAddresses();
   pushConstants_.resize((kernel.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
@@ -207,10 +213,24 @@ void DescriptorSets::writeAddresses() {
   }
 }
 
+void DescriptorSets::copyImage(const Commands& commands, const Descriptor& descriptor, bool toImage) const {
+  if (descriptor.layout.samples > 1) return copySamples(commands, descriptor, toImage);
+  const std::vector<VkBufferImageCopy> copies = copiesOf(descriptor);
+  if (toImage) {
+    objects_.api.vkCmdCopyBufferToImage(commands.handle, descriptor.buffer.buffer, descriptor.image,
+                                        VK_IMAGE_LAYOUT_GENERAL, countOf(copies), copies.data());
+  } else {
+    objects_.api.vkCmdCopyImageToBuffer(commands.handle, descriptor.image, VK_IMAGE_LAYOUT_GENERAL,
+                                        descriptor.buffer.buffer, countOf(copies), copies.data());
+  }
+}
+
 void DescriptorSets::bind(const Commands& commands, VkPipelineBindPoint point) const {
   const Api& api = objects_.api;
   for (const Descriptor& descriptor : descriptors_) {
-    if (descriptor.image != VK_NULL_HANDLE) fillImage(commands, descriptor);
+    if (descriptor.image == VK_NULL_HANDLE) continue;
+    makeGeneral(commands, descriptor);
+    copyImage(commands, descriptor, true);
   }
   commands.barrier();
   if (!sets_.empty())
@@ -223,10 +243,7 @@ void DescriptorSets::bind(const Commands& commands, VkPipelineBindPoint point) c
 void DescriptorSets::readBack(const Commands& commands) const {
   commands.barrier();
   for (const Descriptor& descriptor : descriptors_) {
-    if (descriptor.type != VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) continue;
-    const std::vector<VkBufferImageCopy> copies = copiesOf(descriptor);
-    objects_.api.vkCmdCopyImageToBuffer(commands.handle, descriptor.image, VK_IMAGE_LAYOUT_GENERAL,
-                                        descriptor.buffer.buffer, countOf(copies), copies.data());
+    if (descriptor.type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) copyImage(commands, descriptor, false);
   }
   commands.barrier();
 }

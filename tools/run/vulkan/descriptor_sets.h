@@ -23,7 +23,12 @@ class DescriptorSets : BufferPlacement {
   Outcome outcome() const;
 
  private:
+  DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderStageFlags stages,
+                 std::vector<Descriptor> descriptors);
+
   void createSets();
+  void copyImage(const Commands& commands, const Descriptor& descriptor, bool toImage) const;
+  void copySamples(const Commands& commands, const Descriptor& descriptor, bool toImage) const;
   const Descriptor& bufferAt(Binding binding);
   uint64_t addressOf(Binding buffer) override;
   void writeAddresses();

@@ -125,32 +125,42 @@ class DescriptorMaker {
 
   void image(VkImageUsageFlags usage) {
     const ImageLayout& layout = made_.layout = layOutImage(job_, made_.binding, resource_);
-    if (shape_.multisampled) device_.lacks("a way to fill a multisampled image");
     const auto [width, height, depth] = layout.levels[0].size;
-    const VkImageCreateInfo info{
-        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        .flags = shape_.dimension == "cube" ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
-        .imageType = imageType(shape_),
-        .format = static_cast<VkFormat>(layout.format->vulkanFormat),
-        .extent = {width, height, depth},
-        .mipLevels = countOf(layout.levels),
-        .arrayLayers = layout.layers,
-        .samples = static_cast<VkSampleCountFlagBits>(layout.samples),
-        .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    const bool hasSamples = layout.samples > 1;
+    // No comparison can read a multisampled image, so one of depths may as well hold colours.
+    const Format& format = hasSamples && layout.format->isDepth()
+                               ? findFormat(layout.format->texelBytes() == 2 ? "r16" : "r32f")
+                               : *layout.format;
+    VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                           .imageType = imageType(shape_),
+                           .format = static_cast<VkFormat>((hasSamples ? rawFormatOf(format) : format).vulkanFormat),
+                           .extent = {width, height, depth},
+                           .mipLevels = countOf(layout.levels),
+                           .arrayLayers = layout.layers,
+                           .samples = static_cast<VkSampleCountFlagBits>(layout.samples),
+                           .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    if (shape_.dimension == "cube") info.flags = VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+    if (hasSamples) {
+      info.flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT;
+      info.usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    }
     requireSupport(info);
-    const VkImageAspectFlags aspect = layout.format->isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
+    const VkImageAspectFlags aspect = format.isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     made_.range = {aspect, 0, countOf(layout.levels), 0, layout.layers};
-    buffer(VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+    buffer(hasSamples ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
+                      : VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
 
     made_.image = objects_.make(api_.vkCreateImage, api_.vkDestroyImage, info, "an image");
     VkMemoryRequirements requirements;
     api_.vkGetImageMemoryRequirements(device_.handle, made_.image, &requirements);
     check(api_.vkBindImageMemory(device_.handle, made_.image, objects_.allocate(requirements, 0), 0),
           "bind an image's memory");
+    const VkImageViewUsageCreateInfo use{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = usage};
     const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                     .pNext = &use,
                                      .image = made_.image,
                                      .viewType = viewType(shape_),
-                                     .format = info.format,
+                                     .format = static_cast<VkFormat>(format.vulkanFormat),
                                      .subresourceRange = made_.range};
     made_.view.imageView = objects_.make(api_.vkCreateImageView, api_.vkDestroyImageView, view, "an image view");
     made_.view.imageLayout = VK_IMAGE_LAYOUT_GENERAL;

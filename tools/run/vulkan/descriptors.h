@@ -21,6 +21,9 @@ struct Descriptor {
   ImageLayout layout;
 };
 
+/// Unsigned integers of the same size, through which a multisampled image is filled.
+const Format& rawFormatOf(const Format& format);
+
 /// Stops the job if it does not describe this element of the resource.
 Descriptor createDescriptor(Objects& objects, const Resource& resource, const Job& job, Binding binding);
 

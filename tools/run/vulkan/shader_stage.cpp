@@ -39,12 +39,6 @@ void requireSupport(const Device& device, const Kernel& kernel, std::span<const 
   }
 }
 
-std::vector<uint32_t> wordsOf(const std::string& code) {
-  std::vector<uint32_t> words(code.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), code.data(), words.size() * sizeof(uint32_t));
-  return words;
-}
-
 size_t bytesIn(const SpecConstant& constant) {
   const auto has = [&](const char* part) { return constant.type.find(part) != std::string::npos; };
   return has("64") || has("double") ? 8 : has("16") || has("half") ? 2 : has("8") ? 1 : 4;
@@ -60,6 +54,12 @@ uint64_t bitsOf(const SpecConstant& constant) {
 }
 
 }  // namespace
+
+std::vector<uint32_t> wordsOf(const std::string& code) {
+  std::vector<uint32_t> words(code.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), code.data(), words.size() * sizeof(uint32_t));
+  return words;
+}
 
 ShaderStage::ShaderStage(Objects& objects, const Kernel& kernel, VkShaderStageFlagBits stage) {
   const Api& api = objects.api;

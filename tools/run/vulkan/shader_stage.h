@@ -7,6 +7,8 @@
 
 namespace shadeport::run::vulkan {
 
+std::vector<uint32_t> wordsOf(const std::string& code);
+
 /// A kernel of SPIR-V as a stage of a pipeline, with its job's specialisation. Stops the job as unavailable if the
 /// device lacks something that the module needs.
 class ShaderStage {
