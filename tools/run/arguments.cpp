@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "run/cuda/descriptors.h"
 #include "run/print.h"
 #include "run/stop.h"
 
@@ -56,12 +57,14 @@ class Entries {
     const bool isCuda = reflection_.target == Target::Cuda;
     if (kind_ == ParameterKind::Sampler) {
       const Sampler sampler = samplerAt(job_, binding);
-      return bytesOf(placement_.samplerHandle(sampler));
+      return isCuda ? describeSampler(sampler) : bytesOf(placement_.samplerHandle(sampler));
     }
     const bool isAbsent = parameter_.count != 1 && !job_.buffers.contains(binding);
     const Resource* resource = isAbsent ? nullptr : declarationOf(reflection_, job_, binding);
     if (kind_ == ParameterKind::BufferSize)
       return bytesOf(resource ? static_cast<uint32_t>(bytesAt(job_, binding, *resource).size()) : 0);
+    if (isCuda && kind_ != ParameterKind::Buffer)
+      return resource && resource->image ? cudaImage(binding, *resource) : Bytes(parameter_.size);
     if (!resource) return Bytes(kAddressBytes);
     // A heap's table holds each element as what it is.
     if (!resource->image || (kind_ == ParameterKind::Buffer && (isCuda || !declaresBuffer())))
@@ -69,6 +72,23 @@ class Entries {
     const ParameterKind own = isForStorage(*resource) ? ParameterKind::StorageImage : ParameterKind::Texture;
     return bytesOf(placement_.imageHandle(binding, parameter_.count == 1 ? kind_ : own,
                                           layOutImage(job_, binding, *resource), std::nullopt));
+  }
+
+  Bytes cudaImage(Binding binding, const Resource& resource) {
+    const ImageLayout layout = layOutImage(job_, binding, resource);
+    const bool isTexelBuffer = layout.dimension == ShadeportDimension::Buffer;
+    const bool isTexture = !isTexelBuffer && !isForStorage(resource);
+    // A heap has a table for each kind.
+    if (parameter_.count != 1 && isTexture != (kind_ == ParameterKind::Texture)) return Bytes(parameter_.size);
+    if (kind_ == ParameterKind::Texture) {
+      const auto object = [&](Filter filter) {
+        return placement_.imageHandle(binding, kind_, layout, Sampler{.minFilter = filter, .magFilter = filter});
+      };
+      return describeTexture(layout, object(Filter::Nearest),
+                             layout.format->holdsIntegers() ? 0 : object(Filter::Linear));
+    }
+    if (parameter_.linearMemory || isTexelBuffer) return describeStorageImage(layout, 0, placement_.addressOf(binding));
+    return describeStorageImage(layout, placement_.imageHandle(binding, kind_, layout, std::nullopt), 0);
   }
 
   bool declaresBuffer() const {

@@ -23,7 +23,9 @@ Outcome checkHlsl(const Output& output) {
   std::vector<std::string> arguments = {
       *dxc, "-HV", "2021", "-T", profile, "-E", reflection.function, "-Fo", folder.path() / "translated.dxil"};
   arguments.push_back(folder.write("translated.hlsl", output.code));
-  if (uses16BitTypes(output.code)) arguments.emplace_back("-enable-16bit-types");
+  for (const std::string& feature : reflection.requiredFeatures) {
+    if (feature.starts_with('-')) arguments.push_back(feature);
+  }
   if (!reflection.allowsFastMath) arguments.emplace_back("-Gis");
   ProgramResult result = runProgram(arguments);
   return {result.ok() ? Status::Ran : Status::Failed, std::move(result.output)};
@@ -37,8 +39,6 @@ Outcome checkCuda(const Output& output) {
 }
 
 }  // namespace
-
-bool uses16BitTypes(std::string_view hlsl) { return hlsl.find("16_t") != std::string_view::npos; }
 
 std::vector<Outcome> checkOutputs(std::span<const Output> outputs) {
   std::vector<Outcome> outcomes(outputs.size(), {Status::Failed, "SPIR-V is no text for a compiler"});

@@ -12,7 +12,4 @@ namespace shadeport::run {
 /// compiler. Many Metal outputs in one call are far quicker than one at a time.
 std::vector<Outcome> checkOutputs(std::span<const Output> outputs);
 
-/// True if DXC needs `-enable-16bit-types` for this translation.
-bool uses16BitTypes(std::string_view hlsl);
-
 }  // namespace shadeport::run
