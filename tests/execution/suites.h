@@ -28,6 +28,8 @@ Checks waveExampleChecks(run::Executor executor);
 Checks floatFunctionChecks(run::Executor executor);
 Checks integerFunctionChecks(run::Executor executor);
 Checks geometryChecks(run::Executor executor);
+Checks imageChecks(run::Executor executor);
+Checks seededImageChecks(run::Executor executor);
 Checks waveQueryChecks(run::Executor executor);
 Checks waveMoveChecks(run::Executor executor);
 Checks waveArithmeticChecks(run::Executor executor);
@@ -45,6 +47,8 @@ inline constexpr Suite kSuites[] = {
     {"FloatFunctions", floatFunctionChecks},
     {"IntegerFunctions", integerFunctionChecks},
     {"Geometry", geometryChecks},
+    {"Images", imageChecks},
+    {"SeededImages", seededImageChecks},
     {"WaveQueries", waveQueryChecks},
     {"WaveMoves", waveMoveChecks},
     {"WaveArithmetic", waveArithmeticChecks},

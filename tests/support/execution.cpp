@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "run/kernel.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -99,11 +100,13 @@ std::string Check::faultIn(const run::Outcome& outcome) const {
     return fmt::format("it must be refused with '{}'. {}", refusal, outcome.message);
   }
   if (outcome.status != run::Status::Ran) return "it did not run: " + outcome.message;
-  if (outputs.empty()) return "the check expects nothing";
+  std::map<run::Binding, Expected> all = elementOutputs;
+  for (const auto& [binding, expected] : outputs) all[{0, binding}] = expected;
+  if (all.empty()) return "the check expects nothing";
   std::string text;
-  for (const auto& [binding, expected] : outputs) {
-    const std::string differences = expected.differences(toWords(outcome.buffers.at({0, binding})));
-    if (!differences.empty()) text += fmt::format("binding {} is wrong:\n{}", binding, differences);
+  for (const auto& [binding, expected] : all) {
+    const std::string differences = expected.differences(toWords(outcome.buffers.at(binding)));
+    if (!differences.empty()) text += fmt::format("binding {} is wrong:\n{}", toString(binding), differences);
   }
   return text;
 }

@@ -45,6 +45,7 @@ struct Check {
   std::map<uint32_t, Expected> outputs;  ///< By binding, in set 0.
   std::string refusal;                   ///< If not empty, the shader must be refused with this in the message.
   std::string unavailable;               ///< If not empty, why this machine cannot run the check.
+  std::map<run::Binding, Expected> elementOutputs;  ///< Those in other sets, or in arrays.
 
   /// Binds a buffer of kUntouched words as long as `expected`.
   Check& writes(uint32_t binding, Expected expected);

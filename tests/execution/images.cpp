@@ -1,0 +1,389 @@
+// Image operations whose results can be worked out by hand. The texel at (x, y) of plane z and level l holds
+// x + 10 y + 100 z + 1000 l, plus 10000 for each channel after red and 5000 for each element of an array after the
+// first. A plane is a slice, a layer, a face or a sample.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "execution/suites.h"
+#include "run/formats.h"
+
+namespace shadeport::test {
+namespace {
+
+using run::AddressMode;
+using run::Comparison;
+using run::Filter;
+
+constexpr run::Sampler kTrilinear{.levelFilter = Filter::Linear};
+constexpr run::Sampler kNearest{.minFilter = Filter::Nearest, .magFilter = Filter::Nearest};
+constexpr run::Sampler kRepeating{.address = AddressMode::Repeat};
+constexpr run::Sampler kLess{.comparison = Comparison::Less};
+/// A depth is the texel's number over this.
+constexpr float kFar = 2048;
+
+void addTexel(run::Bytes& bytes, const run::Format& format, uint32_t number) {
+  ShadeportTexel texel{};
+  for (uint32_t channel = 0; channel < format.channels(); ++channel) {
+    const uint32_t value = number + 10000 * channel;
+    const float real = static_cast<float>(value) / (format.isDepth() ? kFar : 1);
+    texel.uints[channel] = format.holdsIntegers() ? value : bitsOf(real);
+  }
+  bytes.resize(bytes.size() + format.texelBytes());
+  encodeTexel(format, texel, &bytes[bytes.size() - format.texelBytes()]);
+}
+
+run::Bytes numberedTexels(const run::Image& image, uint32_t first) {
+  run::Bytes bytes;
+  for (uint32_t level = 0; level < image.levels; ++level) {
+    const auto side = [&](size_t axis) { return std::max(image.size[axis] >> level, 1U); };
+    for (uint32_t i = 0; i < side(0) * side(1) * side(2) * image.layers * image.samples; ++i) {
+      const uint32_t row = i / side(0);
+      addTexel(bytes, run::findFormat(image.format),
+               first + i % side(0) + 10 * (row % side(1)) + 100 * (row / side(1)) + 1000 * level);
+    }
+  }
+  return bytes;
+}
+
+/// A declaration, at the next binding. A sampler alone has an image without a format.
+struct Bound {
+  std::string declaration;
+  run::Image image;
+  std::vector<run::Sampler> samplers;
+  uint32_t images = 1;
+  std::map<size_t, uint32_t> stores;  ///< The words that the shader changes in the last element.
+};
+
+/// An expression and its components, or a statement and nothing. `zero` is an int that no compiler can fold.
+struct Probe {
+  std::string text;
+  std::vector<double> values;
+};
+
+void bind(Check& check, uint32_t binding, const Bound& bound) {
+  for (uint32_t element = 0; element < bound.samplers.size(); ++element)
+    check.job.samplers[{0, binding, element}] = bound.samplers[element];
+  for (uint32_t element = 0; !bound.image.format.empty() && element < bound.images; ++element) {
+    check.job.images[{0, binding, element}] = bound.image;
+    check.job.buffers[{0, binding, element}] = numberedTexels(bound.image, 5000 * element);
+  }
+  if (bound.stores.empty()) return;
+  Words words = toWords(check.job.buffers.at({0, binding, bound.images - 1}));
+  for (const auto& [index, word] : bound.stores) words.at(index) = word;
+  check.elementOutputs[{0, binding, bound.images - 1}] = Expected(words);
+}
+
+Check probing(const std::string& name, const std::vector<Bound>& resources, const std::vector<Probe>& probes,
+              const std::string& functions = "") {
+  const bool isGlsl = name.ends_with(".comp");
+  Check check{jobFromText(name, "")};
+  std::string text = isGlsl ? R"(#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_samplerless_texture_functions : require
+layout(binding = 0) buffer Out { float results[]; };
+)"
+                            : "[[vk::binding(0)]] RWStructuredBuffer<float> results;\n";
+  for (uint32_t binding = 1; const Bound& bound : resources) {
+    text += isGlsl ? fmt::format("layout(binding = {}) uniform {};\n", binding, bound.declaration)
+                   : fmt::format("[[vk::binding({})]] {};\n", binding, bound.declaration);
+    bind(check, binding++, bound);
+  }
+  text +=
+      functions + (isGlsl ? "\nvoid main() {\n  int zero = int(gl_GlobalInvocationID.x);\n"
+                          : "\n[numthreads(1, 1, 1)] void main(uint id : SV_DispatchThreadID) {\n  int zero = id;\n");
+  Expected expected;
+  for (const auto& [expression, values] : probes) {
+    if (values.size() <= 1) {
+      text += values.empty() ? expression + ";" : fmt::format("results[{}] = {};", expected.size(), expression);
+    } else {
+      text += fmt::format("{{ {}{} value = {};", isGlsl ? "vec" : "float", values.size(), expression);
+      for (size_t i = 0; i < values.size(); ++i)
+        text += fmt::format(" results[{}] = value[{}];", expected.size() + i, i);
+      text += " }";
+    }
+    text += "\n";
+    for (const double value : values) expected.near(value, 1e-6, expression);
+  }
+  check.job.source.content = text + "}\n";
+  return check.writes(0, expected);
+}
+
+const run::Image kLine{"r32f", {4, 1, 1}};
+const run::Image kLines{"r32f", {4, 1, 1}, 3};
+const run::Image kSquare{"rgba32f", {4, 4, 1}, 1, 3};
+const run::Image kSheets{"rg32f", {4, 2, 1}, 3, 2};
+const run::Image kVolume{"r32f", {4, 2, 4}, 1, 2};
+const run::Image kCube{"r32f", {4, 4, 1}, 6, 2};
+const run::Image kCubes{"r32f", {4, 4, 1}, 12, 2};
+const run::Image kTile{"r32f", {4, 4, 1}};
+const run::Image kCounts{"r32ui", {4, 4, 1}};
+const run::Image kDepths{"depth32f", {4, 4, 1}, 1, 2};
+const run::Image kSamples{"rg32f", {3, 2, 1}, 1, 1, 4};
+const run::Image kSampleSheets{"r32i", {3, 2, 1}, 2, 1, 4};
+
+Check glslSampling() {
+  return probing("sampling.comp",
+                 {{"sampler1D line", kLine},
+                  {"sampler1DArray lines", kLines},
+                  {"sampler2D square", kSquare, {kTrilinear}},
+                  {"sampler2DArray sheets", kSheets},
+                  {"sampler3D volume", kVolume},
+                  {"samplerCube cube", kCube},
+                  {"samplerCubeArray cubes", kCubes},
+                  {"usampler2D counts", kCounts, {kNearest}}},
+                 {{"textureLod(line, 0.5, 0)", {1.5, 0, 0, 1}},
+                  {"textureLodOffset(line, 0.375, 0, 2).x", {3}},
+                  {"textureLod(lines, vec2(0.625, 1.6), 0).x", {202}},
+                  {"textureLod(square, vec2(0.375, 0.625), 0)", {21, 10021, 20021, 30021}},
+                  {"texture(square, vec2(0.5, 0.25)).x", {6.5}},
+                  {"textureLod(square, vec2(0.75, 0.25), 1).x", {1001}},
+                  {"textureLod(square, vec2(0.5), 0.5).x", {511}},
+                  {"textureLodOffset(square, vec2(0.375, 0.625), 0, ivec2(1, -2)).x", {2}},
+                  {"textureProjLod(square, vec3(0.75, 1.25, 2), 0).x", {21}},
+                  {"textureGrad(square, vec2(0.75, 0.25), vec2(0.5, 0), vec2(0, 0.25)).x", {1001}},
+                  {"textureGradOffset(square, vec2(0.75, 0.25), vec2(0), vec2(0, 0.5), ivec2(-1, 1)).x", {1010}},
+                  {"textureGather(square, vec2(0.5, 0.25))", {11, 12, 2, 1}},
+                  {"textureGather(square, vec2(0.5, 0.25), 2)", {20011, 20012, 20002, 20001}},
+                  {"textureGatherOffset(square, vec2(0.5, 0.25), ivec2(1, 2))", {32, 33, 23, 22}},
+                  {"textureGatherOffset(square, vec2(0.5, 0.25), ivec2(zero - 1, 1), 1).x", {10020}},
+                  {"textureGatherOffsets(square, vec2(0.5, 0.25), "
+                   "ivec2[](ivec2(0), ivec2(1, 0), ivec2(0, 2), ivec2(-1, 1)))",
+                   {1, 2, 21, 10}},
+                  {"textureLod(sheets, vec3(0.625, 0.75, 1.4), 0)", {112, 10112, 0, 1}},
+                  {"textureLod(sheets, vec3(0.75, 0.5, 7), 1).x", {1201}},
+                  {"textureLod(sheets, vec3(0.125, 0.75, zero - 2), 0).x", {10}},
+                  {"textureGrad(sheets, vec3(0.75, 0.5, 1), vec2(0.5, 0), vec2(0)).x", {1101}},
+                  {"textureGather(sheets, vec3(0.5, 0.5, 2), 1)", {10211, 10212, 10202, 10201}},
+                  {"textureLod(volume, vec3(0.375, 0.75, 0.5), 0).x", {161}},
+                  {"textureLodOffset(volume, vec3(0.375, 0.75, 0.125), 0, ivec3(1, -1, 3)).x", {302}},
+                  {"textureGrad(volume, vec3(0.25, 0.5, 0.75), vec3(0), vec3(0, 0, 0.5)).x", {1100}},
+                  {"textureLod(cube, vec3(1, -0.25, -0.75), 0).x", {23}},
+                  {"textureLod(cube, vec3(-0.5, -2, 0.5), 0).x", {311}},
+                  {"textureLod(cube, vec3(0.25, 0.75, -1), 0).x", {501}},
+                  {"textureGrad(cube, vec3(0.5, 0.5, 1), vec3(1, 0, 0), vec3(0, 1, 0)).x", {1401}},
+                  {"textureGather(cube, vec3(0, 0, 1))", {421, 422, 412, 411}},
+                  {"textureLod(cubes, vec4(-0.25, -1, 0.25, 1), 0).x", {911}},
+                  {"textureGather(cubes, vec4(0, 1, 0, 1))", {821, 822, 812, 811}},
+                  {"textureLod(counts, vec2(0.6, 0.9), 0)", {32, 0, 0, 1}},
+                  {"textureGather(counts, vec2(0.5, 0.25))", {11, 12, 2, 1}},
+                  {"textureSize(cube, 1)", {2, 2}},
+                  {"textureSize(cubes, 0)", {4, 4, 2}},
+                  {"textureQueryLevels(cubes)", {2}}});
+}
+
+Check glslFetching() {
+  return probing("fetching.comp",
+                 {{"sampler1D line", kLine},
+                  {"sampler1DArray lines", kLines},
+                  {"texture2D square", kSquare},
+                  {"sampler2DArray sheets", kSheets},
+                  {"texture3D volume", kVolume},
+                  {"samplerBuffer list", {"rg32f", {5, 1, 1}}},
+                  {"utextureBuffer numbers", {"r16ui", {6, 1, 1}}},
+                  {"sampler2DMS samples", kSamples},
+                  {"itexture2DMSArray sampleSheets", kSampleSheets}},
+                 {{"texelFetch(line, 3, 0).x", {3}},
+                  {"texelFetch(lines, ivec2(1, 2), 0).x", {201}},
+                  {"texelFetch(square, ivec2(1, 0), zero + 1)", {1001, 11001, 21001, 31001}},
+                  {"texelFetchOffset(square, ivec2(1, 3), 0, ivec2(2, -1)).x", {23}},
+                  {"texelFetch(sheets, ivec3(1, 0, 2), 1)", {1201, 11201, 0, 1}},
+                  {"texelFetchOffset(sheets, ivec3(1, 0, 2), 0, ivec2(1)).x", {212}},
+                  {"texelFetch(volume, ivec3(3, 1, 2), 0).x", {213}},
+                  {"texelFetch(list, 4)", {4, 10004, 0, 1}},
+                  {"texelFetch(numbers, 5)", {5, 0, 0, 1}},
+                  {"texelFetch(samples, ivec2(2, 1), 3)", {312, 10312, 0, 1}},
+                  {"texelFetch(sampleSheets, ivec3(1, 0, 1), zero + 2).x", {601}},
+                  {"vec3(textureSize(line, 0), textureSize(lines, 0))", {4, 4, 3}},
+                  {"vec3(textureSize(square, zero + 1), textureQueryLevels(square))", {2, 2, 3}},
+                  {"textureSize(sheets, 1)", {2, 1, 3}},
+                  {"textureSize(volume, 1)", {2, 1, 2}},
+                  {"vec2(textureSize(list), textureSize(numbers))", {5, 6}},
+                  {"vec3(textureSize(samples), textureSamples(samples))", {3, 2, 4}},
+                  {"vec4(textureSize(sampleSheets), textureSamples(sampleSheets))", {3, 2, 2, 4}}});
+}
+
+Check glslComparing() {
+  return probing(
+      "comparing.comp",
+      {{"sampler2DShadow flat2d", kDepths, {kLess}},
+       {"sampler2DArrayShadow sheets", {"depth32f", {4, 4, 1}, 2}, {{.comparison = Comparison::GreaterEqual}}},
+       {"samplerCubeShadow cube", {"depth32f", {4, 4, 1}, 6}, {kLess}},
+       {"samplerCubeArrayShadow cubes", {"depth32f", {4, 4, 1}, 12}, {kLess}},
+       {"texture2D plain", kDepths},
+       {"samplerShadow less", {}, {kLess}}},
+      {{"textureLod(flat2d, vec3(0.5, 0.25, 1.5 / 2048), 0)", {0.75}},
+       {"textureLodOffset(flat2d, vec3(0.5, 0.25, 21.5 / 2048), 0, ivec2(0, 1))", {0.25}},
+       {"textureLod(flat2d, vec3(0.5, 0.5, 1005.0 / 2048), 1)", {0.5}},
+       {"textureProjLod(flat2d, vec4(1, 0.5, 3.0 / 2048, 2), 0)", {0.75}},
+       {"textureGrad(flat2d, vec3(0.5, 0.5, 1005.0 / 2048), vec2(0.5, 0), vec2(0))", {0.5}},
+       {"textureGather(flat2d, vec2(0.5, 0.25), 1.5 / 2048)", {1, 1, 1, 0}},
+       {"textureGatherOffset(flat2d, vec2(0.5, 0.25), 21.5 / 2048, ivec2(0, 1))", {0, 1, 0, 0}},
+       {"texture(sheets, vec4(0.5, 0.25, 1, 111.0 / 2048))", {0.75}},
+       {"textureGather(sheets, vec3(0.5, 0.25, 1), 102.0 / 2048)", {0, 0, 1, 1}},
+       {"texture(cube, vec4(0, 0, 1, 421.5 / 2048))", {0.25}},
+       {"textureGather(cube, vec3(0, 0, 1), 411.5 / 2048)", {1, 1, 1, 0}},
+       {"texture(cubes, vec4(0, 1, 0, 1), 815.0 / 2048)", {0.5}},
+       {"textureLod(sampler2DShadow(plain, less), vec3(0.5, 0.25, 5.0 / 2048), 0)", {0.5}},
+       {"texelFetch(plain, ivec2(1, 2), 0).x * 2048", {21}},
+       {"textureSize(flat2d, 1)", {2, 2}}});
+}
+
+Check glslStorage() {
+  const auto changing = [](size_t word, float value) { return std::map<size_t, uint32_t>{{word, bitsOf(value)}}; };
+  return probing("storage.comp",
+                 {{"layout(r32f) image1D line", kLine, {}, 1, changing(1, 3)},
+                  {"layout(r32f) image1DArray lines", kLines, {}, 1, changing(6, 201)},
+                  {"layout(r32f) coherent image2D tile", kTile, {}, 1, changing(9, 7)},
+                  {"layout(r32i) iimage2DArray sheets", {"r32i", {4, 2, 1}, 3}, {}, 1, {{21, -112}}},
+                  {"layout(r32f) image3D volume", {"r32f", {4, 2, 3}}, {}, 1, changing(14, 213)},
+                  {"layout(r32f) imageCube cube", {"r32f", {2, 2, 1}, 6}, {}, 1, changing(13, 510)},
+                  {"layout(r32f) writeonly imageCubeArray cubes", {"r32f", {2, 2, 1}, 12}, {}, 1, changing(30, 5)},
+                  {"layout(r32ui) uimageBuffer list", {"r32ui", {5, 1, 1}}, {}, 1, {{0, 4}}},
+                  {"layout(rgba32f) readonly image2D colours", {"rgba32f", {3, 2, 1}}},
+                  {"writeonly image2D unformatted", {"rg16f", {2, 1, 1}}, {}, 1, {{1, 0xC0003C00}}}},
+                 {{"imageStore(line, 1, imageLoad(line, 3))"},
+                  {"imageStore(lines, ivec2(2, 1), imageLoad(lines, ivec2(1, 2)))"},
+                  {"vec4 before = imageLoad(tile, ivec2(1, 2)); imageStore(tile, ivec2(1, 2), vec4(7))"},
+                  {"vec2(before.x, imageLoad(tile, ivec2(zero + 1, 2)).x)", {21, 7}},
+                  {"imageStore(sheets, ivec3(1, 1, 2), -imageLoad(sheets, ivec3(2, 1, 1)))"},
+                  {"imageStore(volume, ivec3(2, 1, 1), imageLoad(volume, ivec3(3, 1, 2)))"},
+                  {"imageStore(cube, ivec3(1, 0, 3), imageLoad(cube, ivec3(0, 1, 5)))"},
+                  {"imageStore(cubes, ivec3(0, 1, 7), vec4(5))"},
+                  {"imageStore(list, 0, imageLoad(list, 4))"},
+                  {"imageStore(unformatted, ivec2(1, 0), vec4(1, -2, 3, 4))"},
+                  {"imageLoad(colours, ivec2(2, 1))", {12, 10012, 20012, 30012}},
+                  {"imageLoad(tile, ivec2(3, 0))", {3, 0, 0, 1}},
+                  {"vec4(imageSize(line), imageSize(lines), imageSize(list))", {4, 4, 3, 5}},
+                  {"vec4(imageSize(colours), imageSize(cube))", {3, 2, 2, 2}},
+                  {"imageSize(sheets)", {4, 2, 3}},
+                  {"imageSize(volume)", {4, 2, 3}},
+                  {"imageSize(cubes)", {2, 2, 2}}});
+}
+
+Check glslAtomics() {
+  return probing("atomics.comp",
+                 {{"layout(r32ui) uimage2D counts", kCounts, {}, 1, {{1, 6}, {4, 2}, {5, 15}, {6, 9}, {8, 77}, {9, 1}}},
+                  {"layout(r32i) iimage3D volume", {"r32i", {2, 2, 2}}, {}, 1, {{7, -5}}},
+                  {"layout(r32ui) uimage2DArray sheets", {"r32ui", {2, 2, 1}, 2}, {}, 1, {{6, UINT32_MAX}}},
+                  {"layout(r32i) iimageBuffer list", {"r32i", {4, 1, 1}}, {}, 1, {{3, -1}}}},
+                 {{"imageAtomicAdd(counts, ivec2(1, 0), 5u)", {1}},
+                  {"imageAtomicAnd(counts, ivec2(0, 1), 6u)", {10}},
+                  {"imageAtomicOr(counts, ivec2(1, 1), 6u)", {11}},
+                  {"imageAtomicXor(counts, ivec2(2, 1), 5u)", {12}},
+                  {"imageAtomicExchange(counts, ivec2(0, 2), 77u)", {20}},
+                  {"imageAtomicCompSwap(counts, ivec2(1, 2), 21u, 1u)", {21}},
+                  {"imageAtomicCompSwap(counts, ivec2(2, 2), 21u, 1u)", {22}},
+                  {"imageAtomicMin(counts, ivec2(3, 3), 0xFFFFFFFFu)", {33}},
+                  {"imageAtomicMin(volume, ivec3(1), -5)", {111}},
+                  {"imageAtomicMax(volume, ivec3(1, 0, 1), -5)", {101}},
+                  {"imageAtomicMax(sheets, ivec3(0, 1, 1), 0xFFFFFFFFu)", {110}},
+                  {"imageAtomicAdd(list, 3, -4)", {3}},
+                  {"imageLoad(counts, ivec2(1, 0)).x", {6}}});
+}
+
+Check glslHandles() {
+  return probing("handles.comp",
+                 {{"texture2D tiles[3]", kTile, {}, 3},
+                  {"sampler samplers[2]", {}, {kNearest, kRepeating}},
+                  {"sampler2D pairs[2]", kTile, {kRepeating, kNearest}, 2},
+                  {"layout(r32ui) uimage2D targets[2]", kCounts, {}, 2, {{2, 33}}},
+                  {"samplerBuffer lists[2]", kLine, {}, 2},
+                  {"sampler2D single", kTile}},
+                 {{"textureLod(sampler2D(tiles[2], samplers[0]), vec2(1.125, 0.3), 0).x", {10013}},
+                  {"textureLod(sampler2D(tiles[zero + 1], samplers[zero + 1]), vec2(1.125, 0.375), 0).x", {5010}},
+                  {"apart(tiles[0], samplers[1])", {11}},
+                  {"apart(tiles[zero + 2], samplers[zero])", {10013}},
+                  {"vec3(twice(pairs[zero]), twice(pairs[1]), twice(single))", {22, 10026, 26}},
+                  {"ofArray(pairs, zero + 1)", {5013}},
+                  {"imageStore(targets[zero + 1], ivec2(2, 0), imageLoad(targets[zero], ivec2(3)))"},
+                  {"texelFetch(lists[nonuniformEXT(zero + 1)], 2).x", {5002}},
+                  {"textureSize(tiles[zero + 1], 0)", {4, 4}}},
+                 R"(float paired(sampler2D image) { return textureLod(image, vec2(1.375, 0.375), 0).x; }
+float twice(sampler2D image) { return paired(image) + paired(image); }
+float ofArray(sampler2D images[2], int which) { return paired(images[which]); }
+float apart(texture2D image, sampler how) { return textureLod(sampler2D(image, how), vec2(1.375, 0.375), 0).x; })");
+}
+
+Check glslUnbounded() {
+  return probing("unbounded.comp",
+                 {{"texture2D tiles[]", kTile, {}, 4},
+                  {"sampler samplers[]", {}, {kNearest, kRepeating}},
+                  {"sampler2D pairs[]", kTile, {kNearest, kRepeating}, 2},
+                  {"layout(r32ui) writeonly uimage2D targets[]", kCounts, {}, 3, {{5, 9}}}},
+                 {{"int one = nonuniformEXT(zero + 1)"},
+                  {"textureLod(nonuniformEXT(sampler2D(tiles[one + 2], samplers[one])), vec2(1.375), 0).x", {15011}},
+                  {"textureLod(pairs[nonuniformEXT(one)], vec2(1.375), 0).x", {5011}},
+                  {"texelFetch(tiles[nonuniformEXT(one)], ivec2(2, 3), 0).x", {5032}},
+                  {"imageStore(targets[nonuniformEXT(one + 1)], ivec2(1), uvec4(9))"}});
+}
+
+Check hlslSampling() {
+  return probing(
+      "sampling.hlsl",
+      {{"Texture1D<float> row", kLine},
+       {"Texture2D<float4> square", kSquare},
+       {"Texture2DArray<float2> sheets", kSheets},
+       {"Texture3D<float> volume", kVolume},
+       {"TextureCube<float> cube", kCube},
+       {"TextureCubeArray<float> cubes", kCubes},
+       {"Texture2D<float> depths", kDepths},
+       {"Texture2DMS<float2> samples", kSamples},
+       {"Buffer<uint2> list", {"rg32ui", {5, 1, 1}}},
+       {"Texture2D<float> tiles[2]", kTile, {}, 2},
+       {"SamplerState smooth", {}, {kTrilinear}},
+       {"SamplerState tiling", {}, {kRepeating}},
+       {"SamplerComparisonState less", {}, {kLess}}},
+      {{"row.SampleLevel(smooth, 0.5, 0)", {1.5}},
+       {"square.SampleLevel(smooth, float2(1.375, 0.625), 0)", {23, 10023, 20023, 30023}},
+       {"square.SampleLevel(tiling, float2(1.375, 0.625), 0, int2(1, -2)).x", {2}},
+       {"square.SampleGrad(smooth, float2(0.75, 0.25), float2(0.5, 0), float2(0, 0.25)).x", {1001}},
+       {"square.GatherGreen(smooth, float2(0.5, 0.25), int2(1, 2))", {10032, 10033, 10023, 10022}},
+       {"square.GatherRed(smooth, float2(0.5, 0.25), int2(0, 0), int2(1, 0), int2(0, 2), int2(-1, 1))",
+        {11, 13, 22, 10}},
+       {"square.Load(int3(1, 0, 1)).y + square[uint2(3, 2)].x + square.mips[2][uint2(0, 0)].x", {13024}},
+       {"sheets.SampleLevel(smooth, float3(0.625, 0.75, 1), 0)", {112, 10112}},
+       {"volume.Load(int4(3, 1, 2, 0), int3(-1, 0, 1))", {312}},
+       {"cube.SampleLevel(smooth, float3(0.5, 0.5, 1), 1)", {1401}},
+       {"cubes.Gather(smooth, float4(0, 1, 0, 1))", {821, 822, 812, 811}},
+       {"depths.SampleCmpLevelZero(less, float2(0.5, 0.25), 1.5 / 2048)", {0.75}},
+       {"depths.GatherCmp(less, float2(0.5, 0.25), 1.5 / 2048)", {1, 1, 1, 0}},
+       {"depths.SampleLevel(smooth, float2(0.375, 0.625), 0) * 2048", {21}},
+       {"samples.Load(int2(2, 1), 3)", {312, 10312}},
+       {"list[4]", {4, 10004}},
+       {"float2(look(tiles[zero + 1], tiling), look(tiles[NonUniformResourceIndex(zero)], smooth))", {5011, 13}},
+       {"uint4 size; sheets.GetDimensions(1, size.x, size.y, size.z, size.w)"},
+       {"size", {2, 1, 3, 2}},
+       {"samples.GetDimensions(size.x, size.y, size.z); list.GetDimensions(size.w)"},
+       {"size", {3, 2, 4, 5}}},
+      "float look(Texture2D<float> image, SamplerState how) {"
+      "  return image.SampleLevel(how, float2(1.375, 0.375), 0); }");
+}
+
+Check hlslStorage() {
+  return probing("storage.hlsl",
+                 {{"RWTexture2D<float> tile", kTile, {}, 1, {{9, bitsOf(23.5F)}, {15, bitsOf(66.0F)}}},
+                  {"RWTexture2D<uint> counts", kCounts, {}, 1, {{1, 6}, {9, 1}}},
+                  {"RWTexture3D<float2> volume", {"rg32f", {2, 2, 2}}, {}, 1, {{14, bitsOf(1.0F)}, {15, bitsOf(2.0F)}}},
+                  {"RWTexture2DArray<int> sheets", {"r32i", {2, 2, 1}, 2}, {}, 1, {{6, -11}}},
+                  {"RWBuffer<uint> list", {"r32ui", {4, 1, 1}}, {}, 1, {{0, 3}, {2, 9}}}},
+                 {{"tile[uint2(1, 2)] += 2.5; redouble(tile, uint2(3, 3)); uint old"},
+                  {"InterlockedAdd(counts[uint2(1, 0)], 5, old)"},
+                  {"old", {1}},
+                  {"InterlockedCompareExchange(counts[uint2(1, 2)], 21, 1, old)"},
+                  {"old", {21}},
+                  {"volume[uint3(1, 1, 1)] = float2(1, 2); sheets[uint3(0, 1, 1)] = -sheets[uint3(1, 1, 0)]"},
+                  {"list[0] = list[3]; InterlockedMax(list[2], 9)"},
+                  {"uint3 size; volume.GetDimensions(size.x, size.y, size.z)"},
+                  {"size", {2, 2, 2}}},
+                 "void redouble(RWTexture2D<float> image, uint2 at) { image[at] = 2 * image[at]; }");
+}
+
+}  // namespace
+
+Checks imageChecks(run::Executor /*executor*/) {
+  return {glslSampling(), glslFetching(),  glslComparing(), glslStorage(), glslAtomics(),
+          glslHandles(),  glslUnbounded(), hlslSampling(),  hlslStorage()};
+}
+
+}  // namespace shadeport::test
