@@ -16,8 +16,13 @@ bool passesResource(ParameterKind kind) {
          kind == ParameterKind::Sampler || kind == ParameterKind::DescriptorTable;
 }
 
-bool isNamedBy(const SlotMapping& mapping, const Parameter& parameter, const Reflection& reflection) {
-  if (mapping.resource == parameter.name) return true;
+bool isNamedBy(const SlotMapping& mapping, const Parameter& parameter, std::span<const Parameter> earlier, const Reflection& reflection) {
+  // One resource may take two slots of a kind, as a table of textures with its table of samplers does.
+  const bool isSecond = passesResource(parameter.kind) && std::ranges::any_of(earlier, [&](const Parameter& each) {
+    return passesResource(each.kind) && each.set == parameter.set && each.binding == parameter.binding && each.slot.kind == parameter.slot.kind;
+  });
+  if (mapping.resource == parameter.name) return !isSecond || std::ranges::count(earlier, parameter.name, &Parameter::name) == 0;
+  if (isSecond) return false;
   return std::ranges::any_of(reflection.resources, [&](const Resource& resource) {
     const bool isNamed =
         mapping.resource == resource.name || mapping.resource == fmt::format("{}.{}", resource.set, resource.binding);
@@ -38,11 +43,11 @@ bool overlap(const Parameter& a, const Parameter& b) {
 }
 
 /// Gives true if an option applied.
-bool move(Parameter& parameter, const Options& options, const Reflection& reflection, Location location) {
+bool move(Parameter& parameter, std::span<const Parameter> earlier, const Options& options, const Reflection& reflection, Location location) {
   Slot& slot = parameter.slot;
   // The last word holds, so that a later option overrides a default.
   for (auto mapping = options.slotMappings.rbegin(); mapping != options.slotMappings.rend(); ++mapping) {
-    if (mapping->target != reflection.target || !isNamedBy(*mapping, parameter, reflection)) continue;
+    if (mapping->target != reflection.target || !isNamedBy(*mapping, parameter, earlier, reflection)) continue;
     if (mapping->space.value_or(0) != 0 && reflection.target == Target::Msl) {
       throw CompileError(location,
                          fmt::format("'{}' is mapped to a space, and Metal has only indices", parameter.name));
@@ -72,7 +77,7 @@ void applySlotOptions(const Options& options, const Reflection& reflection, std:
                       std::span<const Location> locations) {
   std::vector<size_t> moved;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (move(parameters[i], options, reflection, locations[i])) moved.push_back(i);
+    if (move(parameters[i], parameters.first(i), options, reflection, locations[i])) moved.push_back(i);
   }
   for (const size_t i : moved) {
     const Parameter& parameter = parameters[i];

@@ -19,6 +19,9 @@ bool isInternal(const Inst* root) {
   return space == Space::Private || space == Space::Constant || space == Space::Workgroup;
 }
 
+/// What is stored through one such block can be read through another.
+bool isOverlaid(const Inst* root) { return root->is(Op::Global) && root->global->overlaid; }
+
 void removeUnreachedFunctions(Module& module) {
   const std::vector<Function*> ordered = reachedFunctions(module);
   const std::set<const Function*> reached(ordered.begin(), ordered.end());
@@ -65,7 +68,7 @@ class Liveness {
   void scan(const Body& body, const Inst* parent) {
     for (const Inst* inst : body) {
       if (parent != nullptr) dependents_[inst].push_back(parent);
-      if (inst->is(Op::Store) && isInternal(rootOf(inst->operands[0]))) {
+      if (inst->is(Op::Store) && isInternal(rootOf(inst->operands[0])) && !isOverlaid(rootOf(inst->operands[0]))) {
         dependents_[rootOf(inst->operands[0])].push_back(inst);
       } else if (inst->target != nullptr || inst->is(Op::Yield)) {
         dependents_[inst->target != nullptr ? inst->target : parent].push_back(inst);

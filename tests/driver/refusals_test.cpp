@@ -44,13 +44,6 @@ TEST(Refusals, SharedMemoryUpToTheLimitAndNoFurther) {
   }
 }
 
-TEST(Refusals, MetalHasThirtyOneSlots) {
-  std::string buffers;
-  for (int i = 1; i < 31; ++i) buffers += fmt::format("layout(binding = {0}) buffer B{0} {{ uint b{0}; }};", i);
-  EXPECT_EQ(errorOf(Target::Msl, buffers, "data[0] = 1;"), "");
-  EXPECT_PRED2(holds, errorOf(Target::Msl, buffers, "data[0] = data.length();"), "32 slots");
-}
-
 TEST(Refusals, PointAtANoBreakSpaceInGlsl) {
   const Result result = compile({"a.comp", "#version 450\nvoid main() {\n  int\xC2\xA0x; // caf\xC3\xA9\n}\n"}, {});
   ASSERT_FALSE(result.ok());

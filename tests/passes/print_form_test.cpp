@@ -28,6 +28,23 @@ TEST(PrintForm, FormChoices) {
       });
 }
 
+TEST(PrintForm, MergeComponentStores) {
+  expectRewrites(mergeComponentStores,
+                 {
+                     {"two components of a local",
+                      "%x: ptr<function, vec3<f32>> = var %v | %p = access %x, 2u | %q = access %x, 0u | %a = extract "
+                      "%v #0 | %b = extract %v #1 | store %p, %a | store %q, %b",
+                      "%x: ptr<function, vec3<f32>> = var %v | %p = access %x, 2u | %q = access %x, 0u | %a = extract "
+                      "%v #0 | %b = extract %v #1 | %e = swizzle %v #0 #1 | store %x, %e #2 #0"},
+                     {"a read between them",
+                      "%x: ptr<function, vec3<f32>> = var %v | %p = access %x, 2u | %q = access %x, 0u | %a = extract "
+                      "%v #0 | %b = extract %v #1 | store %p, %a | %e = load %x | store %q, %b"},
+                     {"shared memory",
+                      "%p = access %s, 2u | %q = access %s, 0u | %a = extract %v #0 | %b = extract %v #1 | store %p, "
+                      "%a | store %q, %b --- %s = global ptr<workgroup, vec3<f32>>"},
+                 });
+}
+
 TEST(PrintForm, InitializeVariables) {
   expectRewrites(initializeVariables,
                  {

@@ -18,20 +18,21 @@ void swept(ir::Module& module) {
 }
 
 TEST(Tidy, SpecializeCalls) {
-  expectRewrites(swept<specializeCalls>,
-                 {
-                     {"a local stays an argument",
-                      "%x: ptr<function, u32> = var 1u | %a = call @f %x | store %out, %a --- "
-                      "fn @f(%p: ptr<function, u32>) -> u32 { %b = load %p | return %b }"},
-                     {"calls with one global share a copy, and pass their indices",
-                      "%p = access %s, %u | %a = call @f %p | %q = access %s, %w | %b = call @f %q | store %out, %a | "
-                      "store %other, %b --- "
-                      "%s = global ptr<workgroup, array<u32, 4>> | fn @f(%p: ptr<workgroup, u32>) -> u32 { %b = load "
-                      "%p | return %b }",
-                      "%a = call @f %u | %b = call @f %w | store %out, %a | store %other, %b --- "
-                      "%s = global ptr<workgroup, array<u32, 4>> | fn @f(%k: u32) -> u32 { %p = access %s, %k | %b = "
-                      "load %p | return %b }"},
-                 });
+  expectRewrites(
+      swept<specializeCalls>,
+      {
+          {"a local stays an argument",
+           "%x: ptr<function, u32> = var 1u | %a = call @f %x | store %out, %a --- "
+           "fn @f(%p: ptr<function, u32>) -> u32 { %b = load %p | return %b }"},
+          {"calls with one global share a copy, and pass their indices",
+           "%p = access %s, %u | %a = call @f %p | %q = access %s, %w | %b = call @f %q | store %out, %a | "
+           "store %other, %b --- "
+           "%s = global ptr<workgroup, array<u32, 4>> | fn @f(%p: ptr<workgroup, u32>) -> u32 { %b = load "
+           "%p | return %b }",
+           "%a = call @f %u | %b = call @f %w | store %out, %a | store %other, %b --- "
+           "%s = global ptr<workgroup, array<u32, 4>> | fn @f(%p_index: u32) -> u32 { %p = access %s, %p_index | %b = "
+           "load %p | return %b }"},
+      });
 }
 
 TEST(Tidy, DeadCode) {

@@ -85,6 +85,11 @@ std::optional<Expr> spellOperator(const Operation& operation) {
               found->precedence};
 }
 
+Expr spellSwizzle(const Expr& vector, std::span<const uint32_t> components) {
+  if (components.empty()) return vector;
+  return {vector.within(Precedence::Postfix) + "." + join(components, "", [](uint32_t i) { return "xyzw"[i]; })};
+}
+
 Expr spellCall(std::string_view function, std::span<const Expr> arguments) {
   return {std::string(function) + "(" + join(arguments, ", ", [](const Expr& argument) { return argument.text; }) +
           ")"};

@@ -46,6 +46,8 @@ struct Operation {
 std::string_view operatorOf(ir::Op op, const ir::Type* type);
 /// Spells it with that operator, or as `?:`.
 std::optional<Expr> spellOperator(const Operation& operation);
+/// With no components, the vector itself.
+Expr spellSwizzle(const Expr& vector, std::span<const uint32_t> components);
 Expr spellCall(std::string_view function, std::span<const Expr> arguments);
 
 /// The first operand's kind of scalar, for a row that does not serve all.

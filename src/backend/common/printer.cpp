@@ -180,7 +180,7 @@ class Printer {
   }
 
   std::string assignment(const Inst* store) {
-    const std::string place = speller_.value(store->operands[0]).text;
+    const std::string place = spellSwizzle(speller_.value(store->operands[0]), store->literals).text;
     const Inst* value = store->operands[1];
     if (!store->has(kCompound)) return place + " = " + speller_.value(value).text;
     const std::string_view sign = operatorOf(value->op, value->type);

@@ -59,9 +59,16 @@ Footprint footprintOf(const Type* type, VectorPadding padding) {
 
 void checkSharedMemory(const Module& module, const TargetLimits& limits) {
   // Compilers order the variables as they like, so no padding is counted between them.
-  uint64_t bytes = 0;
+  uint64_t separate = 0;
+  uint64_t overlaid = 0;
   for (const Inst* global : module.globals) {
-    if (global->type->space == Space::Workgroup) bytes += footprintOf(global->pointee(), limits.padding).size;
+    if (global->type->space != Space::Workgroup) continue;
+    if (global->global->overlaid) {
+      overlaid = std::max<uint64_t>(overlaid, extent(global->pointee(), global->global->layout));
+    } else {
+      separate += footprintOf(global->pointee(), limits.padding).size;
+    }
+    const uint64_t bytes = separate + overlaid;
     if (bytes <= limits.sharedMemoryBytes) continue;
     throw CompileError(global->location,
                        fmt::format("with '{}', shared memory takes {} bytes, which is past {}'s limit of {}",

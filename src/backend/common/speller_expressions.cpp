@@ -3,14 +3,11 @@
 #include "backend/common/speller.h"
 #include "ir/constant.h"
 #include "support/diagnostics.h"
-#include "support/text.h"
 
 namespace shadeport::backend {
 namespace {
 
 using namespace ir;
-
-constexpr std::string_view kComponents = "xyzw";
 
 bool hasNonUniformIndex(const Inst* pointer) {
   return pointer->is(Op::Access) && (pointer->has(kNonUniform) || hasNonUniformIndex(pointer->operands[0]));
@@ -60,9 +57,7 @@ Expr Speller::expression(const Inst* inst) {
       const Expr vector = value(in[0]);
       return dialect_.component(vector, value(in[1]));
     }
-    case Op::Swizzle:
-      return {value(in[0]).within(Precedence::Postfix) + "." +
-              join(inst->literals, "", [](uint32_t i) { return kComponents[i]; })};
+    case Op::Swizzle: return spellSwizzle(value(in[0]), inst->literals);
     case Op::Convert:
     case Op::Bitcast: return spellCall(type(inst->type), values(in));
     default: break;
@@ -97,7 +92,7 @@ Expr Speller::choice(const Inst* choose) {
 Expr Speller::child(const Expr& composite, const Type* type, uint32_t index) {
   const std::string base = composite.within(Precedence::Postfix);
   if (type->is(TypeKind::Struct)) return {base + "." + structNames_.at(type).members[index]};
-  if (type->is(TypeKind::Vector) && !type->packed) return {base + "." + kComponents[index]};
+  if (type->is(TypeKind::Vector) && !type->packed) return spellSwizzle(composite, std::array{index});
   return {fmt::format("{}[{}]", base, index)};
 }
 

@@ -59,6 +59,10 @@ void finishForPrinting(const Job& job, NeedsName needsName, void (*lastPass)(Mod
   passes.run("dissolve-continuing", dissolveContinuing, module, needsName);
   passes.run("lower-exits", lowerExits, module);
   passes.run("initialize-variables", initializeVariables, module);
+  if (job.reflection.target != Target::Cuda) {
+    passes.run("merge-component-stores", mergeComponentStores, module);
+    passes.run("dead-code", removeDeadCode, module);
+  }
   passes.run("shape-loops", shapeLoops, module, needsName);
   passes.run("shape-specialized-values", shapeSpecializedValues, module);
 

@@ -15,6 +15,7 @@ constexpr uint32_t kDeepestExpression = 9;
 /// An expression with more terms than this, which is about a line, has its longest parts named.
 constexpr uint32_t kLongestExpression = 22;
 constexpr uint32_t kShortestNamedPart = 5;
+constexpr uint32_t kLongestRemainder = 2;
 
 /// What a write through the pointer may change: its variable, or null for all memory that a call or another thread
 /// can reach.
@@ -109,10 +110,13 @@ class Naming {
     };
     uint32_t terms = inst->is(Op::Load) || inst->is(Op::Extract) || inst->is(Op::Swizzle) ? 0 : 1;
     for (const Inst* operand : inst->operands) terms += termsOf(operand);
+    // A member's name is about half as long as a term.
+    if (inst->is(Op::Access)) terms -= std::ranges::count(inst->operands, Op::Constant, &Inst::op) / 2 + 1;
     // A statement is as long as its value, and naming that would shorten nothing.
     while (terms > kLongestExpression && info(inst->op).effects == kPure && !inst->is(Op::Access)) {
       const Inst* longest = std::ranges::max(inst->operands, {}, termsOf);
-      if (termsOf(longest) < kShortestNamedPart) break;
+      // Naming nearly all of an expression leaves a line as long.
+      if (termsOf(longest) < kShortestNamedPart || terms - termsOf(longest) <= kLongestRemainder) break;
       terms -= termsOf(longest) - 1;
       isTooLong_[longest] = true;
     }
@@ -179,8 +183,8 @@ class Naming {
   void markCompound(Inst* store, const Body& body) {
     const Inst* value = store->operands[1];
     const bool isOperator = info(value->op).typing == Typing::Arithmetic || value->is(Op::Shl) || value->is(Op::Shr);
-    if (!isOperator || !isOnlyHere(value, body) || value->type->holdsBools() || value->has(kPrecise) ||
-        (value->is(Op::Rem) && value->type->holdsFloats())) {
+    if (!isOperator || !store->literals.empty() || !isOnlyHere(value, body) || value->type->holdsBools() ||
+        value->has(kPrecise) || (value->is(Op::Rem) && value->type->holdsFloats())) {
       return;
     }
     Inst* reload = value->operands[0];
