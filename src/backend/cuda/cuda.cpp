@@ -1,10 +1,14 @@
 #include "backend/common/printer.h"
 #include "backend/common/stages.h"
+#include "backend/common/target_limits.h"
+#include "backend/common/version_gate.h"
 #include "backend/cuda/cuda_dialect.h"
 #include "backend/cuda/cuda_passes.h"
 #include "passes/lower_buffers.h"
+#include "passes/lower_derivatives.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
+#include "passes/split_samplers.h"
 #include "passes/tidy.h"
 #include "passes/wave/waves.h"
 
@@ -13,10 +17,27 @@ namespace {
 
 using namespace ir;
 
-constexpr TargetLimits kLimits = {"CUDA", {1024, 1024, 64}, 1024, 49152, 32};
+/// True for a product of four bytes that are all signed or all unsigned, which __dp4a computes.
+bool isByteProduct(const Inst* inst) {
+  if (inst->is(Op::PackedDot)) return inst->literals[0] == inst->literals[1];
+  const Type* bytes = inst->operands[0]->type;
+  return bytes == inst->operands[1]->type && bytes->count == 4 && bytes->element->bits == 8;
+}
 
 bool lacks(const Inst* inst) {
+  const uint32_t bits = inst->type->scalar()->bits;
   switch (inst->op) {
+    case Op::IntegerDot:
+    case Op::PackedDot: return !isByteProduct(inst);
+    case Op::PackHalf2x16:
+    case Op::UnpackHalf2x16: return false;
+    // C would multiply these as ints, which could overflow.
+    case Op::Mul: return bits == 16 && inst->type->holdsUnsigned();
+    case Op::BitCount:
+    case Op::BitReverse:
+    case Op::FindLsb:
+    case Op::MulHigh: return bits < 32;
+    case Op::FindMsb: return bits < 32 || inst->type->holdsSigned();
     case Op::BitFieldExtract:
     case Op::BitFieldInsert:
     case Op::Sign:
@@ -30,10 +51,13 @@ bool lacks(const Inst* inst) {
     case Op::FrexpFraction:
     case Op::FrexpExponent: return true;
     // C's abs is undefined for the most negative integer.
-    case Op::Abs:
-    case Op::FindMsb: return inst->type->holdsSigned();
+    case Op::Abs: return inst->type->holdsSigned();
     default: return passes::isOnNoTarget(inst) || (inst->op >= Op::Dot && inst->op <= Op::UnpackHalf2x16);
   }
+}
+
+bool lacksBeforePackedDot(const Inst* inst) {
+  return lacks(inst) || inst->is(Op::IntegerDot) || inst->is(Op::PackedDot);
 }
 
 bool needsName(const Inst* /*value*/, const Inst* /*user*/) { return false; }
@@ -45,13 +69,18 @@ std::string translateToCuda(const Job& job) {
   Module& module = job.module;
   PassRunner& passes = job.passes;
 
-  tidyAndCheck(job, kLimits);
+  tidyAndCheck(job, limitsOf(Target::Cuda));
+  checkCudaSupport(job);
+  passes.run("split-samplers", splitSampledImages, module);
+  passes.run("cuda-images", lowerCudaImages, module);
+  passes.run("lower-derivatives", lowerDerivatives, module);
+  passes.run("cuda-prints", lowerCudaPrints, module);
   passes.run("merge-fences", mergeFences, module, false);
   // While built-ins and buffers are still as the source had them, which is what tells uniform values.
   passes.run("active-mask", synthesizeMasks, module);
   passes.run("lower-waves", lowerWaves, module, WaveTarget::Cuda);
   passes.run("lower-buffers", lowerBuffers, module, BufferModel::Cuda);
-  passes.run("polyfill", polyfill, module, lacks, true);
+  passes.run("polyfill", polyfill, module, mayRequireVersion(job, kCudaPackedDot) ? lacks : lacksBeforePackedDot, true);
   passes.run("lower-to-statements", lowerToStatements, module);
   passes.run("wrap-signed", wrapSignedArithmetic, module);
   // Last of these, as any of them may ask for a built-in.
@@ -59,10 +88,9 @@ std::string translateToCuda(const Job& job) {
   passes.run("pass-down", passDown, module, Ambient{.buffers = true, .privates = true});
   finishForPrinting(job, needsName, convertGridSize);
 
-  reflectParametersInOrder(job, "argument");
   job.reflection.function = kernelName(job.reflection.entry, cudaReservedWords());
-  CudaDialect dialect(module);
-  return print(module, dialect, job.reflection.function);
+  CudaDialect dialect(job, placeCudaArguments(job));
+  return print(job, dialect);
 }
 
 }  // namespace shadeport::backend

@@ -2,8 +2,8 @@
 
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
-#include "backend/common/stages.h"
 #include "backend/cuda/cuda_dialect.h"
+#include "backend/cuda/cuda_images.h"
 #include "support/text.h"
 
 namespace shadeport::backend {
@@ -18,7 +18,15 @@ struct Array {
     __device__ const T& operator[](uint i) const { return elements[i]; }
 };)";
 
+constexpr std::string_view kWideVector = R"(#if __CUDACC_VER_MAJOR__ >= 13  // It deprecates the plain name.
+#define {0} {0}_16a
+#define make_{0} make_{0}_16a
+#endif)";
+
 constexpr std::array<std::string_view, 4> kComponents = {"x", "y", "z", "w"};
+
+/// True unless the output defines the vector type itself.
+bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !holdsHalves(vector); }
 
 }  // namespace
 
@@ -44,73 +52,69 @@ std::set<const Type*> arraysUsedAsValues(const Module& module) {
   return arrays;
 }
 
-const ReservedWords& cudaReservedWords() {
-  // nvcc includes much of the C library before any source.
-  static constexpr ReservedWords kWords = {
-      .keywords =
-          "Array blockDim blockIdx dim3 gridDim threadIdx warpSize assert errno linux unix offsetof stderr stdin "
-          "stdout "
-          "alloca math_errhandling BIG_ENDIAN BUFSIZ BYTE_ORDER CHAR_* CLOCKS_PER_SEC CLOCK_* CUDA* CU_* DBL_* EOF "
-          "EXIT_* FD_* "
-          "FILENAME_MAX FLT_* FP_* HUGE_VAL* INFINITY INT_MAX INT_MIN INT_WIDTH LINE_MAX LITTLE_ENDIAN LLONG_* LONG_* "
-          "MATH_ERR* "
-          "MAXFLOAT MAX_CANON MAX_INPUT MB_* M_1_PI* M_2_* M_E M_LN* M_LOG* M_PI* M_SQRT* NAME_MAX NAN NZERO PATH_MAX "
-          "PIPE_BUF "
-          "RAND_MAX SCHAR_* SEEK_* SHRT_* SNAN* SSIZE_MAX TIME_UTC TMP_MAX UCHAR_* UINT_* ULLONG_* ULONG_* USHRT_* "
-          "WORD_BIT "
-          "BOOL_MAX cudaArray* cudaDevice* cudaEvent* cudaHost* cudaMem* cudaStream* cudaTexture* cudaSurface*",
-      .functions =
-          "abs acosf acoshf all any as_float* as_int* as_uint* asinf asinhf atan2f atanf atanhf atomicAdd atomicAnd "
-          "atomicCAS "
-          "atomicExch atomicMax atomicMin atomicOr atomicSub atomicXor bit_count bit_reverse ceilf component cosf "
-          "coshf exp2f "
-          "expf fabsf find_lsb find_msb floorf fmaf fmaxf fminf fmodf isinf isnan ldexpf log2f logf make_* max min "
-          "mul_high "
-          "powf precise_* rintf rsqrtf select swizzle_* sinf sinhf sqrtf tanf tanhf to_bool* to_float* to_int* "
-          "to_uint* "
-          "truncf "
-          "wave_reduce_*",
-      .library =
-          "FILE abort acos acosh asctime asin asinh atan atan2 atanh atexit atof atoi atol atomic* bcopy bsearch bzero "
-          "calloc cbrt* "
-          "ceil clock* copysign* cos cosh cospi* ctime cuda* cyl_bessel* difftime div drem* erf erfc* erff erfinv* "
-          "exit exp exp10* exp2 "
-          "expm1* fabs fadd fclose fdim* fdiv fdivide* ffs finite* floor fma fmax fmin fmod fmul fopen free frexp* "
-          "fsqrt fsub "
-          "gamma* getc getchar getenv getline hypot* ilogb* index initstate isalnum isalpha isdigit isfinite isnormal "
-          "isspace j0 j1 "
-          "jn labs ldexp ldiv lgamma* llabs llmax llmin llrint* llround* log log10* log1p* log2 logb* lrint* lround* "
-          "malloc "
-          "memcmp memcpy memmove memset mktime modf* nan nanf nearbyint* nextafter* nextdown* nextup* norm norm3d* "
-          "norm4d* "
-          "normcdf* normf perror pow printf putc putchar puts qsort rand random rcbrt* realloc remainder* remove "
-          "remquo* rename "
-          "rewind rhypot* rindex rint rnorm* round roundeven* roundf rsqrt saturate scalb* scanf setstate signbit "
-          "significand* "
-          "sin sincos* sinh sinpi* sqrt srand srandom std strcat strcmp strcpy strlen surf1D* surf2D* surf3D* "
-          "surfCubemap* system "
-          "tan tanh tex1D* tex2D* tex3D* texCubemap* tgamma* time timespec timeval timezone tm tolower toupper trunc "
-          "ullmax "
-          "ullmin umax umin y0 y1 yn daylight signgam"};
-  return kWords;
+std::string cudaNumberName(TypeKind kind, uint32_t bits) {
+  if (kind == TypeKind::Bool) return "bool";
+  if (kind == TypeKind::Float) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
+  const std::string name = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "longlong";
+  // A plain char is unsigned where the host's is.
+  return (kind == TypeKind::Uint ? "u" : bits == 8 ? "s" : "") + name;
+}
+
+std::string cudaNumberName(const Type* type) {
+  const std::string scalar = cudaNumberName(type->scalar()->kind, type->scalar()->bits);
+  return numberTypeOf(scalar == "schar" && !type->isScalar() ? "char" : scalar, type);
+}
+
+CudaDialect::CudaDialect(const Job& job, std::vector<Argument> arguments)
+    : job_(job),
+      arguments_(std::move(arguments)),
+      valueArrays_(arraysUsedAsValues(job.module)),
+      support_([this](const std::string& text) { define(text); }) {}
+
+std::string CudaDialect::vectorType(const Type* type, Speller& speller) {
+  std::string name = cudaNumberName(type);
+  if (type->count == 4 && type->element->bits == 64) support_.add(fmt::format(kWideVector, name));
+  if (isBuiltIn(type)) return name;
+  const bool isAligned = holdsHalves(type) && type->count != 3;
+  support_.add(fmt::format("struct {}{} {{ {} {}; }};", isAligned ? fmt::format("alignas({}) ", 2 * type->count) : "",
+                           name, speller.type(type->element), join(std::span(kComponents).first(type->count), ", ")));
+  return name;
 }
 
 std::string CudaDialect::numberType(const Type* type, Speller& speller) {
-  std::string name = commonNumberType(type);
+  if (type->is(TypeKind::Sampler)) return samplerType(support_);
+  if (type->isHandle()) return isStorageLike(type) ? storageImageType(type, support_) : textureType(type, support_);
+  if (type->is(TypeKind::Vector)) return vectorType(type, speller);
+  std::string name = cudaNumberName(type);
   if (type->is(TypeKind::Matrix)) {
-    define(kArrayTemplate);
-    define(fmt::format("using {} = Array<{}, {}>;", name, speller.type(type->element), type->count));
-  } else if (type->is(TypeKind::Vector) && type->holdsBools()) {
-    const auto components = std::span(kComponents).first(type->count);
-    define(fmt::format("struct {} {{ bool {}; }};", name, join(components, ", ")));
+    support_.add(kArrayTemplate);
+    support_.add(fmt::format("using {} = Array<{}, {}>;", name, speller.type(type->element), type->count));
+  } else if (holdsHalves(type)) {
+    defineHalf();
   }
+  support_.noteTypesIn(name);
   return name;
 }
 
 std::string_view CudaDialect::arrayTemplate(const Type* array) {
   if (array->is(TypeKind::Array) && !valueArrays_.contains(array)) return "";
-  define(kArrayTemplate);
+  support_.add(kArrayTemplate);
   return "Array";
+}
+
+std::string CudaDialect::staticInitialiser(const Inst* value, Speller& speller) {
+  const Type* type = value->type;
+  if (type->isScalar() && !holdsHalves(type)) return speller.value(value).text;
+  if (type->isScalar()) {
+    if (value->is(Op::Constant)) return fmt::format("HalfBits{{0x{:04X}}}", value->bits);
+    if (value->is(Op::SpecConstant)) return specializedHalf(value);
+    const std::string ifTrue = staticInitialiser(value->operands[1], speller);
+    return fmt::format("({} ? {} : {})", speller.value(value->operands[0]).within(Precedence::LogicalOr), ifTrue,
+                       staticInitialiser(value->operands[2], speller));
+  }
+  std::vector<Expr> parts;
+  for (const Inst* part : value->operands) parts.push_back({staticInitialiser(part, speller)});
+  return speller.braced(type, parts);
 }
 
 std::string CudaDialect::global(const Inst* global, Speller& speller) {
@@ -118,34 +122,65 @@ std::string CudaDialect::global(const Inst* global, Speller& speller) {
   if (space != Space::Workgroup && space != Space::Constant) return "";
   const std::string declared = speller.declaration(global->pointee(), speller.name(global));
   if (space == Space::Workgroup) return fmt::format("__shared__ {};", declared);
-  return fmt::format("static __device__ const {} = {};", declared, speller.constantList(global->operands[0]));
+  return fmt::format("static __device__ const {} = {};", declared, staticInitialiser(global->operands[0], speller));
+}
+
+// Device code can use only a plain scalar that is declared for the host.
+std::string CudaDialect::specialized(const Inst* value, Speller& speller) {
+  if (value->type->isScalar() && !holdsHalves(value->type)) return "";
+  const std::string declared = speller.declaration(value->type, speller.name(value));
+  return fmt::format("static __device__ const {} = {};", declared, staticInitialiser(value, speller));
 }
 
 bool CudaDialect::isCPointer(const Inst* root) const {
-  const bool isBuffer = root->type->space == Space::Storage || root->type->space == Space::Uniform;
+  const Space space = root->type->space;
+  const bool isBuffer = space == Space::Storage || space == Space::Uniform || space == Space::Device;
   return isBuffer && root->pointee()->is(TypeKind::Struct);
 }
 
+std::string CudaDialect::referenceType(const Inst* root, Speller& speller) {
+  const Type* type = root->pointee();
+  const bool isConst = root->type->space == Space::Handle || (root->global != nullptr && root->global->readOnly);
+  const bool isTable = root->global != nullptr && root->global->isDescriptorArray;
+  if (isTable) type = type->element;
+  const std::string_view kind = isTable ? "* const*" : type->isRuntimeArray() || isCPointer(root) ? "*" : "&";
+  return fmt::format("{}{}{}", isConst ? "const " : "", speller.type(type->isRuntimeArray() ? type->element : type),
+                     kind);
+}
+
 std::string CudaDialect::reference(const Inst* parameter, Speller& speller) {
-  const Type* type = parameter->pointee();
-  const bool isConst = parameter->global != nullptr && parameter->global->readOnly;
-  return fmt::format("{}{}{} {}", isConst ? "const " : "", speller.type(type->isRuntimeArray() ? type->element : type),
-                     type->isRuntimeArray() || isCPointer(parameter) ? '*' : '&', speller.name(parameter));
+  return referenceType(parameter, speller) + " " + speller.name(parameter);
 }
 
 std::string CudaDialect::entrySignature(const EntryPoint& entry, Speller& speller) {
   std::vector<std::string> parameters;
-  for (const Inst* buffer : buffersInOrder(module_)) {
-    const bool isByValue = buffer->type->space == Space::PushConstant;
-    parameters.push_back(isByValue ? speller.declaration(buffer->pointee(), speller.name(buffer))
-                                   : reference(buffer, speller));
+  for (const Argument& argument : arguments_) {
+    const Inst* value = argument.value;
+    if (!value->is(Op::Global)) {
+      parameters.push_back(speller.declaration(value->type, speller.name(value)));
+    } else if (value->type->space == Space::PushConstant || value->pointee()->isHandle()) {
+      parameters.push_back(speller.declaration(value->pointee(), speller.name(value)));
+    } else {
+      parameters.push_back(reference(value, speller));
+    }
   }
-  for (const Inst* size : entry.function->parameters) parameters.push_back("uint " + speller.name(size));
-  const auto [x, y, z] = entry.workgroupSize;
+  const auto size = [&](size_t axis) { return speller.groupSize(entry, axis).text; };
   return withParameters(
-      fmt::format("// Launch with blocks of {} x {} x {}.\nextern \"C\" __global__ void __launch_bounds__({}) {}", x, y,
-                  z, entry.threadCount(), speller.name(entry.function)),
+      fmt::format("// Launch with blocks of {} x {} x {}.\nextern \"C\" __global__ void __launch_bounds__({}) {}",
+                  size(0), size(1), size(2), speller.threadCount(entry).text, speller.name(entry.function)),
       parameters);
+}
+
+std::vector<std::string> CudaDialect::entryPrologue(const EntryPoint& entry, Speller& speller) {
+  std::vector<std::string> views;
+  for (const Inst* global : job_.module.globals) {
+    if (!global->is(Op::Global) || global->global->viewOf == nullptr) continue;
+    const auto usesView = [&](const Inst* inst) { return std::ranges::count(inst->operands, global) > 0; };
+    if (!anyInst(entry.function->body, usesView)) continue;
+    views.push_back(fmt::format("auto{} {} = ({}){};", global->pointee()->isHandle() ? "&" : "", speller.name(global),
+                                referenceType(global, speller), speller.name(global->global->viewOf)));
+  }
+  return views;
 }
 
 std::string_view CudaDialect::hint(const Inst* construct) const {
@@ -155,7 +190,7 @@ std::string_view CudaDialect::hint(const Inst* construct) const {
 Expr CudaDialect::construct(const Type* type, const std::vector<Expr>& parts, Speller& speller) {
   if (type->is(TypeKind::Array) && arrayTemplate(type).empty()) return {speller.braced(type, parts)};
   const std::string name = speller.type(type);
-  const bool hasMaker = type->is(TypeKind::Vector) && !type->holdsBools();
+  const bool hasMaker = type->is(TypeKind::Vector) && isBuiltIn(type);
   return hasMaker ? spellCall("make_" + name, parts) : Expr{name + speller.braced(type, parts)};
 }
 

@@ -2,27 +2,43 @@
 
 #include <set>
 
+#include "backend/backend.h"
 #include "backend/common/dialect.h"
+#include "backend/common/slots.h"
+#include "backend/cuda/cuda_support.h"
 
 namespace shadeport::backend {
 
+/// The first architecture with __dp4a.
+inline constexpr TargetVersion kCudaPackedDot = {6, 1};
+
 const ReservedWords& cudaReservedWords();
+
+/// Such as "schar", "ulonglong" or "half".
+std::string cudaNumberName(ir::TypeKind kind, uint32_t bits);
+/// The same for a scalar, vector or matrix.
+std::string cudaNumberName(const ir::Type* type);
+
+inline bool holdsHalves(const ir::Type* type) { return type->holdsFloats() && type->scalar()->bits == 16; }
 
 /// The array types that some value has, and those inside them. C's own arrays cannot be copied, passed or returned.
 std::set<const ir::Type*> arraysUsedAsValues(const ir::Module& module);
 
 class CudaDialect final : public Dialect {
  public:
-  explicit CudaDialect(const ir::Module& module) : module_(module), valueArrays_(arraysUsedAsValues(module)) {}
+  CudaDialect(const Job& job, std::vector<Argument> arguments);
 
   const ReservedWords& reservedWords() const override { return cudaReservedWords(); }
-  std::string preamble() const override { return "using uint = unsigned int;\n"; }
+  std::string preamble() const override { return support_.typeAliases(); }
   std::string numberType(const ir::Type* type, Speller& speller) override;
   std::string_view arrayTemplate(const ir::Type* array) override;
   std::string global(const ir::Inst* global, Speller& speller) override;
+  std::string_view constantQualifier() const override { return "constexpr"; }
+  std::string specialized(const ir::Inst* value, Speller& speller) override;
   std::string reference(const ir::Inst* parameter, Speller& speller) override;
   bool isCPointer(const ir::Inst* root) const override;
   std::string entrySignature(const ir::EntryPoint& entry, Speller& speller) override;
+  std::vector<std::string> entryPrologue(const ir::EntryPoint& entry, Speller& speller) override;
   std::string_view functionQualifier() const override { return "static __device__ "; }
   std::string_view hint(const ir::Inst* construct) const override;
   Expr floatFromBits(std::string_view bits) const override;
@@ -32,15 +48,53 @@ class CudaDialect final : public Dialect {
   void prepareCompound(const ir::Inst* value, Speller& speller) override;
 
  private:
+  // cuda_declarations.cpp
+  std::string vectorType(const ir::Type* type, Speller& speller);
+  /// The type of a pointer or reference to what `root` points at.
+  std::string referenceType(const ir::Inst* root, Speller& speller);
+  /// An initialiser that needs no code to run.
+  std::string staticInitialiser(const ir::Inst* value, Speller& speller);
+
+  // cuda_arithmetic.cpp
+  /// Nothing unless the operation works on each component by itself.
+  std::optional<Expr> arithmetic(const ir::Inst* inst, Speller& speller);
+  /// The same, of operands that are spelt already.
+  Expr combine(const ir::Inst* inst, const std::vector<Expr>& operands, Speller& speller);
+  Expr scalarArithmetic(const ir::Inst* inst, std::vector<Expr> operands, Speller& speller);
   /// Defines the function or operator that does an operation on each component, and gives its name.
   std::string defineByComponent(const ir::Inst* inst, Speller& speller);
+
+  // cuda_halves.cpp
+  void defineHalf();
+  /// Defines the operator or function `name` for scalars. `inFloat` computes it from `float(a)`, `float(b)` and so on.
+  void defineForHalf(const ir::Inst* inst, const std::string& name, const std::string& inFloat);
+  /// The same for a vector, two components at a time. False if no instruction does that.
+  bool defineForHalfPairs(const ir::Inst* inst, const std::string& name, Speller& speller);
+  Expr doubleToHalf(const Expr& value);
+  std::string specializedHalf(const ir::Inst* value);
+
+  // cuda_memory.cpp
+  Expr atomic(const ir::Inst* inst, Speller& speller);
+  /// Defines the overload of an atomic function for a type that CUDA has none for.
+  void defineAtomic(const ir::Inst* inst, const std::string& name, Speller& speller);
+  Expr rawAccess(const ir::Inst* inst, Speller& speller);
+  Expr pointerAt(const ir::Inst* inst, Speller& speller);
+
+  // cuda_operations.cpp
   /// A swizzle, or a vector made of anything but its own scalars.
   Expr gather(const ir::Inst* inst, Speller& speller);
   Expr reduceVotes(const ir::Inst* inst, Speller& speller);
   Expr waveOperation(const ir::Inst* inst, Speller& speller);
+  Expr imageOperation(const ir::Inst* inst, Speller& speller);
 
-  const ir::Module& module_;
+  const Job& job_;
+  std::vector<Argument> arguments_;
   std::set<const ir::Type*> valueArrays_;
+  CudaSupport support_;
 };
+
+/// A function of one line that returns a vector.
+std::string vectorFunction(const std::string& type, const std::string& name, const std::vector<std::string>& parameters,
+                           const std::vector<std::string>& components);
 
 }  // namespace shadeport::backend

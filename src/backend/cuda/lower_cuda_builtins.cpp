@@ -8,22 +8,38 @@ namespace {
 using namespace ir;
 using passes::kCudaLanes;
 
+Inst* groupSize(Builder& b, const EntryPoint& entry, uint32_t axis) {
+  Inst* given = entry.workgroupSizeValues[axis];
+  return given == nullptr ? b.u32(entry.workgroupSize[axis]) : b.bitcast(TypeKind::Uint, given);
+}
+
+bool isFlat(const EntryPoint& entry, uint32_t axis) {
+  return entry.workgroupSizeValues[axis] == nullptr && entry.workgroupSize[axis] == 1;
+}
+
+/// The product of the sizes of the axes before this one.
+Inst* strideOf(Builder& b, const EntryPoint& entry, uint32_t axis) {
+  if (axis == 0) return b.u32(1);
+  Inst* before = strideOf(b, entry, axis - 1);
+  return b.mul(before, groupSize(b, entry, axis - 1));
+}
+
 Inst* globalId(Builder& b, const EntryPoint& entry) {
   Operands id;
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    const uint32_t size = entry.workgroupSize[axis];
-    Inst* first = b.mul(b.extract(b.builtin(Builtin::WorkgroupId), axis), b.u32(size));
-    id.push_back(size == 1 ? first : b.add(first, b.extract(b.builtin(Builtin::LocalInvocationId), axis)));
+    Inst* group = b.extract(b.builtin(Builtin::WorkgroupId), axis);
+    Inst* first = b.mul(group, groupSize(b, entry, axis));
+    id.push_back(isFlat(entry, axis) ? first : b.add(first, b.extract(b.builtin(Builtin::LocalInvocationId), axis)));
   }
   return b.construct(b.types().vector(b.types().u32(), 3), id);
 }
 
 Inst* localIndex(Builder& b, const EntryPoint& entry) {
   Inst* index = b.u32(0);
-  uint32_t stride = 1;
-  for (uint32_t axis = 0; axis < 3; stride *= entry.workgroupSize[axis++]) {
-    if (entry.workgroupSize[axis] == 1) continue;
-    index = b.add(index, b.mul(b.extract(b.builtin(Builtin::LocalInvocationId), axis), b.u32(stride)));
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    if (isFlat(entry, axis)) continue;
+    Inst* position = b.extract(b.builtin(Builtin::LocalInvocationId), axis);
+    index = b.add(index, b.mul(position, strideOf(b, entry, axis)));
   }
   return index;
 }
@@ -40,7 +56,7 @@ void lowerCudaBuiltins(Module& module) {
       case Builtin::LaneIndex: return b.op(Op::Rem, {localIndex(b, entry), b.u32(kCudaLanes)});
       case Builtin::WaveIndex: return b.div(localIndex(b, entry), b.u32(kCudaLanes));
       case Builtin::LaneCount: return b.u32(kCudaLanes);
-      case Builtin::WaveCount: return b.u32((entry.threadCount() + kCudaLanes - 1) / kCudaLanes);
+      case Builtin::WaveCount: return b.div(b.add(strideOf(b, entry, 3), b.u32(kCudaLanes - 1)), b.u32(kCudaLanes));
       default: return nullptr;
     }
   });

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "run/arguments.h"
+#include "run/sim/cuda_ptx.h"
 #include "run/sim/dialect.h"
 #include "run/sim/fault.h"
 
@@ -19,25 +21,40 @@ void checkLaunch(const Kernel& kernel, const Declaration& function) {
   }
 }
 
-// Both sides of a test of the architecture get run, by different seeds.
-std::map<std::string, std::string> architectureMacros(uint64_t seed) {
-  if (seed % 2 == 0) return {{"__CUDA_ARCH__", "900"}};
-  std::map<std::string, std::string> macros = {{"__CUDA_ARCH__", "750"}};
-  for (const char* operation : {"add", "min", "max", "and", "or", "xor"}) {
-    const std::string name = fmt::format("__reduce_{}_sync", operation);
-    macros[name] = name + "_needs_sm_80";
+/// Unless the job chooses one, both sides of a test of the architecture get run, by different seeds.
+TargetVersion architectureOf(const Kernel& kernel) {
+  const TargetVersion usual = kernel.job->seed % 2 == 0 ? TargetVersion{9, 0} : TargetVersion{7, 5};
+  return kernel.job->options.cudaArchitecture.value_or(
+      std::max(usual, kernel.reflection.requiredVersion.value_or(usual)));
+}
+
+std::map<std::string, std::string> architectureMacros(TargetVersion architecture) {
+  const uint32_t number = 10 * architecture.release + architecture.revision;
+  std::map<std::string, std::string> macros = {{"__CUDA_ARCH__", std::to_string(10 * number)}};
+  const auto needs = [&](const std::string& name, uint32_t first) {
+    if (number < first) macros[name] = fmt::format("{}_needs_sm_{}", name, first);
+  };
+  for (const char* operation : {"add", "min", "max", "and", "or", "xor"})
+    needs(fmt::format("__reduce_{}_sync", operation), 80);
+  for (const char* name : {"__match_any_sync", "__match_all_sync"}) needs(name, 70);
+  needs("__dp4a", 61);
+  for (const char* operation : {"add", "sub", "mul", "fma"}) {
+    for (const char* type : {"f16", "f16x2"}) needs(fmt::format("{}_rn_{}", operation, type), 53);
   }
   return macros;
 }
 
 Unit prepare(const Kernel& kernel, const Outline& outline) {
   checkLaunch(kernel, outline.function(kernel.reflection.function));
-  Unit unit{
-      .code = kernel.code, .function = kernel.reflection.function, .macros = architectureMacros(kernel.job->seed)};
+  Unit unit{.code = withoutInlinePtx(kernel.code, outline),
+            .function = kernel.reflection.function,
+            .macros = architectureMacros(architectureOf(kernel))};
   const auto& parameters = kernel.reflection.parameters;
   for (size_t index = 0; index < parameters.size(); ++index) {
-    unit.arguments += fmt::format("{}::__sim::{}{{{}}}", index == 0 ? "" : ", ",
-                                  parameters[index].kind == ParameterKind::Buffer ? "Buffer" : "Value", index);
+    const std::string argument =
+        fmt::format("::__sim::{}{{{}}}", isPassedByAddress(parameters[index]) ? "Buffer" : "Value", index);
+    unit.arguments += index > 0 ? ", " + argument
+                                : fmt::format("(::__sim::roundsWeights = {}, {})", kernel.job->seed % 2 == 0, argument);
   }
   return unit;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "common.h"
+#include "cuda_ptx.h"
 
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
+#define __CUDACC_VER_MAJOR__ 13
 #define __global__
 #define __device__
 #define __host__
@@ -15,6 +17,8 @@
 #define __launch_bounds__(...)
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))
+
+SHADEPORT_CHECK(alignment_assumption_abort, "a misaligned access")
 
 namespace __sim {
 
@@ -55,6 +59,11 @@ SHADEPORT_VECTORS(longlong, long long)
 SHADEPORT_VECTORS(ulonglong, unsigned long long)
 SHADEPORT_VECTORS(float, float)
 SHADEPORT_VECTORS(double, double)
+#define SHADEPORT_WIDE_VECTOR(name, T) \
+  SHADEPORT_VECTOR(name##4_16a, T, 16, SHADEPORT_CHECKED, (T x, T y, T z, T w), x, y, z, w)
+SHADEPORT_WIDE_VECTOR(longlong, long long)
+SHADEPORT_WIDE_VECTOR(ulonglong, unsigned long long)
+SHADEPORT_WIDE_VECTOR(double, double)
 
 struct dim3 {
   unsigned x, y, z;
@@ -105,6 +114,27 @@ template <class T>
 T __ldg(const T* address) {
   return *address;
 }
+template <class T>
+T __ldcg(const T* address) {
+  shadeport_yield();
+  return *address;
+}
+template <class T>
+void __stcg(T* address, __sim::Exactly<T> value) {
+  shadeport_yield();
+  *address = value;
+}
+inline long long clock64() { return (long long)__sim::ptx::globaltimer(); }
+
+template <class... Arguments>
+int printf(const char* format, Arguments... arguments) {
+  static_assert(sizeof...(arguments) <= 32, "printf takes at most 32 arguments after its format");
+  const unsigned long words[] = {
+      (__is_floating_point(Arguments) ? __sim::toBits(double(+arguments)) : (unsigned long)arguments)..., 0};
+  shadeport_print(format, words, sizeof...(arguments));
+  return sizeof...(arguments);
+}
+
 [[noreturn]] inline void __trap(SHADEPORT_LINE) {
   const auto call = SHADEPORT_CALL("__trap");
   shadeport_fail(&call, "was called");
@@ -112,6 +142,7 @@ T __ldg(const T* address) {
 
 }  // namespace __cuda
 
+#include "cuda_images.h"
 #include "cuda_math.h"
 #include "cuda_threads.h"
 
