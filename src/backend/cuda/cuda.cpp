@@ -5,7 +5,6 @@
 #include "backend/cuda/cuda_dialect.h"
 #include "backend/cuda/cuda_passes.h"
 #include "passes/lower_buffers.h"
-#include "passes/lower_derivatives.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
 #include "passes/split_samplers.h"
@@ -73,7 +72,6 @@ std::string translateToCuda(const Job& job) {
   checkCudaSupport(job);
   passes.run("split-samplers", splitSampledImages, module);
   passes.run("cuda-images", lowerCudaImages, module);
-  passes.run("lower-derivatives", lowerDerivatives, module);
   passes.run("cuda-prints", lowerCudaPrints, module);
   passes.run("merge-fences", mergeFences, module, false);
   // While built-ins and buffers are still as the source had them, which is what tells uniform values.

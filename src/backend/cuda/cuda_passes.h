@@ -12,7 +12,7 @@ namespace shadeport::backend {
 /// Throws CompileError for what CUDA, or the chosen architecture, cannot do.
 void checkCudaSupport(const Job& job);
 
-/// Gives image operations 32-bit operands and results, with no coordinate to spare, and adds a load's offset to its
+/// Gives image operations 32-bit operands and results, and adds a load's offset to its
 /// coordinates. A query of the level becomes a sample that gives two components. A descriptor array of images or
 /// samplers becomes a runtime array of one dimension. Of those of one kind at one binding, the later ones become views
 /// of the first.

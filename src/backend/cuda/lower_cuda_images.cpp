@@ -7,6 +7,7 @@
 #include "ir/image_operands.h"
 #include "ir/walk.h"
 #include "passes/dead_code.h"
+#include "passes/wave/waves.h"
 
 namespace shadeport::backend {
 namespace {
@@ -47,23 +48,32 @@ const Type* with32Bits(Types& types, const Type* type) {
   return types.withScalar(type, types.number(type->scalar()->kind, 32));
 }
 
-void fitCoordinates(Builder& b, Inst* inst) {
-  const ImageShape& shape = imageIn(inst->operands[0]->type)->image;
-  Inst*& coordinates = inst->operands[1];
-  const bool isFiltered = inst->is(Op::ImageSample) || inst->is(Op::ImageGather);
-  const bool hasLayer = shape.arrayed && (isFiltered || shape.dimension != ImageDimension::Cube);
-  std::vector<uint32_t> used(std::min(axesOf(shape) + (hasLayer ? 1 : 0), coordinates->type->width()));
-  std::iota(used.begin(), used.end(), 0);
-  coordinates = b.swizzle(coordinates, used);
+std::vector<uint32_t> firstComponents(uint32_t count) {
+  std::vector<uint32_t> components(count);
+  std::iota(components.begin(), components.end(), 0);
+  return components;
+}
 
+void addOffsetToCoordinates(Builder& b, Inst* inst) {
   const std::optional<size_t> index = findOperand(inst, kImageOffset);
-  if (isFiltered || !index) return;
+  if (!index) return;
+  Inst*& coordinates = inst->operands[1];
   Inst* offset = inst->operands[*index];
   offset = b.bitcast(coordinates->type->scalar()->kind, offset);
-  if (hasLayer) offset = b.construct(coordinates->type, {offset, b.number(offset->type->scalar(), 0)});
+  if (offset->type != coordinates->type)
+    offset = b.construct(coordinates->type, {offset, b.number(offset->type->scalar(), 0)});
   coordinates = b.add(coordinates, offset);
   inst->operands.erase(inst->operands.begin() + static_cast<ptrdiff_t>(*index));
   inst->literals[0] &= ~kImageOffset;
+}
+
+void sampleWithGradients(Builder& b, Inst* query) {
+  Inst* point = b.swizzle(query->operands[1], firstComponents(axesOf(imageIn(query->operands[0]->type)->image)));
+  Inst* corner = b.op(Op::QuadBroadcast, {point, b.u32(0)});
+  for (const uint32_t lane : {1U, 2U})
+    query->operands.push_back(b.sub(b.op(Op::QuadBroadcast, {point, b.u32(lane)}), corner));
+  query->op = Op::ImageSample;
+  query->literals = {kImageGradients};
 }
 
 Inst* fitTexelAccess(Builder& b, Inst* inst) {
@@ -75,7 +85,7 @@ Inst* fitTexelAccess(Builder& b, Inst* inst) {
     operand = b.convert(isTexel ? b.types().withScalar(operand->type, scalar) : with32Bits(b.types(), operand->type),
                         operand);
   }
-  fitCoordinates(b, inst);
+  if (inst->is(Op::ImageLoad)) addOffsetToCoordinates(b, inst);
   if (inst->is(Op::ImageStore) || inst->is(Op::ImageTexel) || inst->type->scalar() == scalar) return nullptr;
   Inst* texel = b.emit(inst->op, b.types().withScalar(inst->type, scalar), inst->operands, inst->literals);
   return b.convert(inst->type, texel);
@@ -84,11 +94,15 @@ Inst* fitTexelAccess(Builder& b, Inst* inst) {
 }  // namespace
 
 void lowerCudaImages(Module& module) {
-  rewrite(module, [](Builder& b, Inst* inst) -> Inst* {
+  bool queriesLevel = false;
+  rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
     if (inst->is(Op::Access) && inst->type->space == Space::Handle) return flattenIndices(b, inst);
-    if (inst->is(Op::ImageQueryLod)) inst->op = Op::ImageSample, inst->literals = {0};
+    queriesLevel = queriesLevel || inst->is(Op::ImageQueryLod);
+    if (inst->is(Op::ImageQueryLod)) sampleWithGradients(b, inst);
     return inst->op >= Op::ImageSample && inst->op <= Op::ImageTexel ? fitTexelAccess(b, inst) : nullptr;
   });
+  // The reader tiles the threads only where no such query is left.
+  if (queriesLevel && module.entry().derivativeQuads) passes::tileQuads(module, module.entry());
   passes::removeDeadCode(module);
   declareHandles(module);
 }
