@@ -18,22 +18,17 @@ using namespace ir;
 
 bool isHandleGlobal(const Inst* global) { return global->is(Op::Global) && global->type->space == Space::Handle; }
 
-bool holdsHandle(const Type* type) {
-  return contains(type, [](const Type* inner) { return inner->isHandle(); });
-}
-
 bool usesImage(const Inst* inst) { return inst->op >= Op::ImageSample && inst->op <= Op::ImageQueryLod; }
 
 bool readsTexels(const Inst* inst) { return inst->op >= Op::ImageSample && inst->op <= Op::ImageLoad; }
-
-bool compares(const Inst* inst) { return findOperand(inst, kImageCompare).has_value(); }
 
 /// A texture1d has no levels, gradients, offsets or comparison.
 bool needsTwoDimensions(const Inst* inst) {
   if (inst->is(Op::ImageSize)) return inst->operands.size() > 1 && !isZeroConstant(inst->operands[1]);
   const auto level = findOperand(inst, kImageLod);
-  return inst->is(Op::ImageLevels) || (level && !isZeroConstant(inst->operands[*level])) || compares(inst) ||
-         findOperand(inst, kImageGradients) || (inst->is(Op::ImageSample) && findOperand(inst, kImageOffset));
+  return inst->is(Op::ImageLevels) || (level && !isZeroConstant(inst->operands[*level])) ||
+         findOperand(inst, kImageCompare) || findOperand(inst, kImageGradients) ||
+         (inst->is(Op::ImageSample) && findOperand(inst, kImageOffset));
 }
 
 Inst* pointerOf(Inst* handle) { return handle->is(Op::Load) ? handle->operands[0] : handle; }
@@ -65,9 +60,7 @@ class Declarer {
   void run() {
     forEachInst(module_, [&](Inst* inst) { survey(inst); });
     for (const Inst* global : module_.globals) {
-      if (!isHandleGlobal(global)) continue;
-      declarationOf(global, false);
-      declarationOf(global, true);
+      if (isHandleGlobal(global)) declarationOf(global);
     }
     forEachInst(module_, [&](Inst* inst) { noteUse(inst); });
     std::erase_if(module_.globals, isHandleGlobal);
@@ -84,21 +77,14 @@ class Declarer {
 
  private:
   void survey(Inst* inst) {
-    const bool leadsToGlobal = inst->is(Op::Access) || (inst->is(Op::Load) && inst->type->isHandle());
-    if (holdsHandle(inst->type) && !inst->is(Op::CombineSampler) &&
-        !(leadsToGlobal && isHandleGlobal(rootOf(inst->operands[0])))) {
-      refuse(job_, inst->location, "an image or sampler that is copied or chosen at run time");
-    }
     if (!usesImage(inst)) return;
     const Inst* global = rootOf(pointerOf(imageOf(inst)));
-    if (readsTexels(inst)) (compares(inst) ? compared_ : readPlainly_)[global] = true;
     if (imageIn(global->type)->image.dimension == ImageDimension::D1 && needsTwoDimensions(inst)) {
       widened_.insert(placeOf(global));
     }
   }
 
-  /// An array may hold colour and depth textures side by side, and then has a declaration for each.
-  Declaration& declarationOf(const Inst* global, bool forComparison) {
+  Declaration& declarationOf(const Inst* global) {
     const Type* type = global->pointee();
     const bool isArray = type->is(TypeKind::Array);
     uint32_t count = 1;
@@ -106,11 +92,10 @@ class Declarer {
     if (!type->isHandle()) refuse(job_, global->location, "a struct of images or samplers");
     if (type->is(TypeKind::Image)) {
       const ImageShape& shape = type->image;
-      const bool isDepth = compared_.get(global) && (forComparison || !isArray || !readPlainly_.get(global));
       const bool isWidened = shape.dimension == ImageDimension::D1 && widened_.contains(placeOf(global));
-      type = types_.image(isDepth ? types_.f32() : type->element,
+      type = types_.image(shape.depth ? types_.f32() : type->element,
                           {isWidened ? ImageDimension::D2 : shape.dimension, shape.arrayed, shape.multisampled,
-                           shape.storage, "", isDepth});
+                           shape.storage, "", shape.depth});
     }
     if (isArray) type = types_.array(type, count);
     Declaration*& found = byPlace_[{placeOf(global), type}];
@@ -119,10 +104,10 @@ class Declarer {
   }
 
   void noteUse(Inst* inst) {
-    if (inst->is(Op::CombineSampler)) declarationOf(rootOf(pointerOf(inst->operands[1])), false).isUsed = true;
+    if (inst->is(Op::CombineSampler)) declarationOf(rootOf(pointerOf(inst->operands[1]))).isUsed = true;
     if (!usesImage(inst)) return;
     const Inst* global = rootOf(pointerOf(imageOf(inst)));
-    Declaration& declaration = declarationOf(global, compares(inst));
+    Declaration& declaration = declarationOf(global);
     if (!declaration.isUsed) declaration.first = global;
     declaration.isUsed = true;
     declaration.reads |= readsTexels(inst);
@@ -156,14 +141,11 @@ class Declarer {
       type = passes::withHandle(types_, type, types_.image(image->element, shape));
     }
     const Inst* first = declaration.first;
-    const bool isSecond =
-        compared_.get(first) && readPlainly_.get(first) && !type->isHandle() && type->element->image.depth;
-    declaration.global = module_.addGlobal(isSecond ? first->name + "_depth" : first->name, Space::Handle, type,
-                                           *first->global, first->location);
+    declaration.global = module_.addGlobal(first->name, Space::Handle, type, *first->global, first->location);
   }
 
   /// The same element of the new declaration.
-  Inst* repoint(Builder& b, Inst* handle, bool forComparison) {
+  Inst* repoint(Builder& b, Inst* handle) {
     const Inst* old = pointerOf(handle);
     const Type* row = rootOf(old)->pointee();
     Inst* flat = nullptr;
@@ -173,7 +155,7 @@ class Declarer {
                  : b.add(b.mul(b.convert(types_.u32(), flat), b.u32(row->count)), b.convert(types_.u32(), index));
       row = row->element;
     }
-    Inst* pointer = declarationOf(rootOf(old), forComparison).global;
+    Inst* pointer = declarationOf(rootOf(old)).global;
     if (flat != nullptr) pointer = b.access(pointer, {flat});
     return handle->is(Op::Load) ? b.load(pointer) : pointer;
   }
@@ -183,9 +165,9 @@ class Declarer {
     const bool isWidened = imageIn(imageOf(inst)->type)->image.dimension == ImageDimension::D1 &&
                            widened_.contains(placeOf(rootOf(pointerOf(imageOf(inst)))));
     if (isWidened) addSecondAxis(b, inst);
-    Inst* handle = repoint(b, imageOf(inst), compares(inst));
+    Inst* handle = repoint(b, imageOf(inst));
     if (inst->operands[0]->is(Op::CombineSampler)) {
-      Inst* sampler = repoint(b, inst->operands[0]->operands[1], false);
+      Inst* sampler = repoint(b, inst->operands[0]->operands[1]);
       handle = b.emit(Op::CombineSampler, types_.sampledImage(handle->type), {handle, sampler});
     }
     inst->operands[0] = handle;
@@ -215,8 +197,6 @@ class Declarer {
   Module& module_;
   Types& types_;
   const Job& job_;
-  SideTable<bool> compared_;
-  SideTable<bool> readPlainly_;
   std::set<Descriptor> widened_;  ///< The bindings whose 1D images are declared as 2D.
   std::deque<Declaration> declarations_;
   std::map<std::pair<Descriptor, const Type*>, Declaration*> byPlace_;

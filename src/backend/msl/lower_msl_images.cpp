@@ -77,11 +77,14 @@ class ImageLowering {
 
   Inst* texelAccess() {
     const uint32_t axes = axesOf(shape_);
-    Inst* coordinates = convertTo(b_, types_.u32(), inst_->operands[1]);
-    Inst* position = leading(b_, coordinates, axes);
+    Inst* coordinates = inst_->operands[1];
+    Inst* position = convertTo(b_, types_.u32(), leading(b_, coordinates, axes));
     if (Inst* offset = optional(kImageOffset)) position = b_.add(position, convertTo(b_, types_.u32(), offset));
     arguments_ = {inst_->operands[0], position};
-    if (shape_.arrayed || shape_.dimension == ImageDimension::Cube) arguments_.push_back(b_.extract(coordinates, axes));
+    if (shape_.arrayed || shape_.dimension == ImageDimension::Cube) {
+      arguments_.push_back(convertTo(b_, types_.u32(), b_.extract(coordinates, axes)));
+    }
+
     if (inst_->is(Op::ImageTexel)) return b_.emit(Op::ImageTexel, inst_->type, arguments_);
     if (inst_->is(Op::ImageStore)) arguments_.push_back(convertTo(b_, image_->element, inst_->operands[2]));
     if (const Inst* level = optional(kImageLod); level != nullptr && !isZeroConstant(level))

@@ -7,7 +7,6 @@
 #include "ir/walk.h"
 #include "passes/lower_atomics.h"
 #include "passes/lower_buffers.h"
-#include "passes/lower_derivatives.h"
 #include "passes/lower_printf.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
@@ -97,7 +96,6 @@ void chooseFunctionConstants(const Job& job) {
 
 void lowerImages(const Job& job) {
   job.passes.run("split-samplers", splitSampledImages, job.module);
-  job.passes.run("lower-derivatives", lowerDerivatives, job.module);
   job.passes.run("msl-textures", declareMslTextures, job.module, job);
   job.passes.run("msl-images", lowerMslImages, job.module, job);
   job.passes.run("msl-tables", chooseMslTables, job.module, job);
