@@ -65,6 +65,7 @@ Inst* simplifyConstruct(Builder& b, const Inst* inst) {
     if (run.empty()) ++part;
     joined.push_back(run.size() > 1 ? b.swizzle(sourceOf(first), run) : first);
   }
+  if (joined.size() == 1 && joined[0]->type == inst->type) return joined[0];
   return joined.size() == parts.size() ? nullptr : b.construct(inst->type, joined);
 }
 
@@ -84,10 +85,36 @@ Inst* simplifyInsert(Builder& b, Inst* inst) {
 Inst* simplifySwizzle(Builder& b, const Inst* inst) {
   Inst* source = inst->operands[0];
   if (Inst* scalar = splatSource(b, source)) return b.splat(scalar, inst->type->count);
+  if (source->is(Op::Construct) && source->name.empty()) {
+    Operands parts;
+    for (const uint32_t component : inst->literals) parts.push_back(knownChild(b, source, component));
+    Inst* whole = b.construct(inst->type, parts);
+    Inst* joined = whole->is(Op::Construct) ? simplifyConstruct(b, whole) : nullptr;
+    return joined != nullptr ? joined : whole;
+  }
   if (!source->is(Op::Swizzle)) return nullptr;
   std::vector<uint32_t> components;
   for (const uint32_t component : inst->literals) components.push_back(source->literals[component]);
   return b.swizzle(source->operands[0], components);
+}
+
+/// Moves a cast between signed and unsigned onto the parts of a vector, where that leaves no more casts than before.
+Inst* simplifyBitcast(Builder& b, const Inst* inst) {
+  Inst* source = inst->operands[0];
+  if (source->is(Op::Bitcast)) return b.bitcast(inst->type, source->operands[0]);
+  const bool changesSignOnly = inst->type->holdsIntegers() &&
+                               source->type == b.types().withKind(inst->type, source->type->scalar()->kind) &&
+                               source->type->holdsIntegers();
+  if (!source->is(Op::Construct) || !source->name.empty() || !changesSignOnly || source->type->packed) return nullptr;
+  const auto undoes = [&](const Inst* part) {
+    return part->is(Op::Bitcast) && part->name.empty() && part->operands[0]->type->scalar() == inst->type->scalar();
+  };
+  const auto needsCast = [&](const Inst* part) { return !part->is(Op::Constant) && !undoes(part); };
+  if (std::ranges::count_if(source->operands, needsCast) > 1) return nullptr;
+  Operands parts;
+  for (Inst* part : source->operands)
+    parts.push_back(undoes(part) ? part->operands[0] : b.bitcast(inst->type->scalar()->kind, part));
+  return b.construct(inst->type, parts);
 }
 
 Inst* simplifySelect(Builder& b, Inst* inst) {
@@ -169,7 +196,7 @@ Inst* simplifyInst(Builder& b, Inst* inst) {
                              !first->type->packed && tightSize(inst->type) == tightSize(first->type);
       return keepsBits ? b.bitcast(inst->type, first->is(Op::Bitcast) ? first->operands[0] : first) : nullptr;
     }
-    case Op::Bitcast: return first->is(Op::Bitcast) ? b.bitcast(inst->type, first->operands[0]) : nullptr;
+    case Op::Bitcast: return simplifyBitcast(b, inst);
     case Op::Transpose: return first->is(Op::Transpose) ? first->operands[0] : nullptr;
     case Op::MatrixProduct: return simplifyProduct(b, inst);
     case Op::Not: return first->is(Op::Not) || oppositeComparison(first) ? negate(b, first) : nullptr;

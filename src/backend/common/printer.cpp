@@ -30,17 +30,31 @@ const Inst* headerIn(const Body& body, Op op) {
   return found == body.end() ? nullptr : *found;
 }
 
+/// Defining the macro of a constant that had to be fixed would otherwise do nothing, without a word.
+std::string guardFixedConstants(const Job& job) {
+  std::set<uint32_t> ids;
+  for (const SpecConstant& constant : job.reflection.specConstants) {
+    const bool isOpen = !constant.macro.empty() || constant.functionConstant;
+    if (!isOpen && !job.options.specConstants.contains(constant.id)) ids.insert(constant.id);
+  }
+  return join(ids, "", [](uint32_t id) {
+    return fmt::format("#ifdef {}\n#error \"This constant is fixed: translate again with --spec {}=VALUE\"\n#endif\n",
+                       specConstantMacro(id), id);
+  });
+}
+
 class Printer {
  public:
-  Printer(Module& module, Dialect& dialect, const std::string& entryName, std::optional<LineDirectives> lines = {})
-      : module_(module),
+  Printer(const Job& job, Dialect& dialect)
+      : module_(job.module),
         dialect_(dialect),
-        speller_(module, dialect, entryName),
-        uses_(countUses(module)),
-        lines_(lines) {}
+        speller_(module_, dialect, job.reflection.function),
+        uses_(countUses(module_)) {
+    if (job.options.lineDirectives) lines_.emplace(job.files);
+  }
 
-  std::string run() {
-    const std::string specialized = speller_.specializedDefinitions();
+  std::string run(const std::string& guards) {
+    const std::string specialized = guards + speller_.specializedDefinitions();
     const std::string structs = speller_.structDefinitions();
     std::string globals;
     for (const Inst* global : module_.globals) {
@@ -257,13 +271,6 @@ class Printer {
 
 }  // namespace
 
-std::string print(const Job& job, Dialect& dialect) {
-  const auto lines = job.options.lineDirectives ? std::optional(LineDirectives(job.files)) : std::nullopt;
-  return Printer(job.module, dialect, job.reflection.function, lines).run();
-}
-
-std::string print(Module& module, Dialect& dialect, const std::string& entryName) {
-  return Printer(module, dialect, entryName).run();
-}
+std::string print(const Job& job, Dialect& dialect) { return Printer(job, dialect).run(guardFixedConstants(job)); }
 
 }  // namespace shadeport::backend

@@ -11,6 +11,5 @@ namespace shadeport::backend {
 /// Prints a module that `finishForPrinting` has prepared, as one self-contained file.
 /// The entry point takes its name from the reflection's `function`.
 std::string print(const Job& job, Dialect& dialect);
-std::string print(ir::Module& module, Dialect& dialect, const std::string& entryName);
 
 }  // namespace shadeport::backend

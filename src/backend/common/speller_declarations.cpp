@@ -17,6 +17,8 @@ std::string describe(const Inst* value) {
   if (isAtomic(value->op)) return "old";
   if (value->is(Op::ArrayLength) || value->is(Op::BufferSize)) return value->operands[0]->name + "_size";
   if (value->is(Op::Call)) return "result";
+  if (value->op >= Op::ImageSample && value->op <= Op::ImageLoad) return "texel";
+  if (value->is(Op::ImageSize)) return "size";
   if (value->is(Op::WaveBallot) || value->is(Op::WaveBallot32) || value->is(Op::WaveMatch)) return "lanes";
   if (value->is(Op::WaveReduce)) return value->literalAs<Scan>(1) == Scan::Whole ? "total" : "prefix";
   if (value->op >= Op::WaveBroadcastFirst && value->op <= Op::QuadSwap) return "other";

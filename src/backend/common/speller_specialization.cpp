@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backend/backend.h"
 #include "backend/common/speller.h"
 #include "support/diagnostics.h"
+#include "support/text.h"
 
 namespace shadeport::backend {
 
@@ -17,23 +20,40 @@ Expr Speller::specializedExpression(const Inst* value) {
 }
 
 std::string Speller::specializedDefinitions() {
-  std::string macros;
-  std::string constants;
+  const auto define = [&](const Inst* value, const std::string& initial) {
+    return fmt::format("{} {} = {};\n", dialect_.constantQualifier(), declaration(value->type, name(value)), initial);
+  };
+  std::map<uint32_t, std::vector<const Inst*>> byId;
+  std::string derived;
   for (const Inst* value : module_.globals) {
     if (!value->isSpecialized() || value->has(kInline)) continue;
     if (const std::string own = dialect_.specialized(value, *this); !own.empty()) {
-      constants += own + "\n";
-      continue;
+      derived += own + "\n";
+    } else if (value->is(Op::SpecConstant)) {
+      byId[value->literals[0]].push_back(value);
+    } else {
+      derived += define(value, specializedExpression(value).text);
     }
-    std::string initial =
-        value->is(Op::SpecConstant) ? specConstantMacro(value->literals[0]) : specializedExpression(value).text;
-    if (value->is(Op::SpecConstant)) {
-      macros += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", initial, scalar(value->defaultValue).text);
-    }
-    constants +=
-        fmt::format("{} {} = {};\n", dialect_.constantQualifier(), declaration(value->type, name(value)), initial);
   }
-  return macros + (macros.empty() ? "" : "\n") + constants;
+
+  std::string macros;
+  std::string constants;
+  for (const auto& [id, sharers] : byId) {
+    const std::string macro = specConstantMacro(id);
+    const std::string fromMacro = join(sharers, "", [&](const Inst* each) { return define(each, macro); });
+    const Inst* first = sharers[0]->defaultValue;
+    if (std::ranges::count(sharers, first, &Inst::defaultValue) == std::ssize(sharers)) {
+      macros += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", macro, scalar(first).text);
+      constants += fromMacro;
+    } else {
+      // Constants that share an id keep their own defaults until it is set.
+      const std::string defaults =
+          join(sharers, "", [&](const Inst* each) { return define(each, scalar(each->defaultValue).text); });
+      macros += fmt::format("#ifdef {}\n{}#else\n{}#endif\n", macro, fromMacro, defaults);
+    }
+  }
+  constants += derived;
+  return macros + (macros.empty() || constants.empty() ? "" : "\n") + constants;
 }
 
 std::string Speller::length(const Type* array) {

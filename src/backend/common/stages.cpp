@@ -1,7 +1,6 @@
 #include "backend/common/stages.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "backend/common/refusals.h"
 #include "backend/common/slots.h"
@@ -77,38 +76,6 @@ std::vector<int64_t> requestedWaveSizes(const Reflection& reflection) {
   if (found == reflection.attributes.end()) return sizes;
   for (const AttributeArgument& argument : found->second) sizes.push_back(std::get<int64_t>(argument));
   return sizes;
-}
-
-std::vector<Inst*> buffersInOrder(const Module& module) {
-  std::vector<Inst*> buffers = module.globals;
-  std::erase_if(buffers, [](const Inst* global) {
-    const Space space = global->type->space;
-    return space != Space::Storage && space != Space::Uniform && space != Space::PushConstant;
-  });
-  std::ranges::stable_sort(buffers, {}, [](const Inst* buffer) {
-    return std::tuple(buffer->type->space == Space::PushConstant, buffer->global->set, buffer->global->binding);
-  });
-  return buffers;
-}
-
-void reflectParametersInOrder(const Job& job, const std::string& slotKind) {
-  Reflection& reflection = job.reflection;
-  const auto add = [&](Parameter parameter) {
-    parameter.slot = {slotKind, static_cast<uint32_t>(reflection.parameters.size())};
-    return reflection.parameters.emplace_back(std::move(parameter)).slot;
-  };
-  for (Resource& resource : reflection.resources) {
-    resource.slot = add({ParameterKind::Buffer, resource.name, resource.set, resource.binding});
-  }
-  if (const auto& push = reflection.pushConstants) {
-    const uint32_t paddedSize = buffersInOrder(job.module).back()->global->layout.stride;
-    add({.kind = ParameterKind::PushConstants, .name = push->name, .size = paddedSize});
-  }
-  for (const Inst* parameter : job.module.entry().function->parameters) {
-    const GlobalInfo* buffer = parameter->global;
-    if (buffer != nullptr)
-      add({ParameterKind::BufferSize, parameter->name, buffer->set, buffer->binding, {}, sizeof(uint32_t)});
-  }
 }
 
 std::string kernelName(const std::string& entry, const ReservedWords& reserved) {

@@ -30,12 +30,6 @@ void finishForPrinting(const Job& job, passes::NeedsName needsName, void (*lastP
 /// The arguments of the source's `[WaveSize]`: a size, or the least, the most and perhaps the preferred one.
 std::vector<int64_t> requestedWaveSizes(const Reflection& reflection);
 
-/// The buffers by set and binding, then the push constants.
-std::vector<ir::Inst*> buffersInOrder(const ir::Module& module);
-
-/// Lists the buffers and then their sizes as the kernel's parameters, in slots of one kind that count from 0.
-void reflectParametersInOrder(const Job& job, const std::string& slotKind);
-
 /// The entry point's own name where the target allows it.
 std::string kernelName(const std::string& entry, const ReservedWords& reserved);
 

@@ -1,0 +1,177 @@
+#include "driver/translator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "backend/backend.h"
+#include "driver/check_portability.h"
+#include "driver/move_bindings.h"
+#include "driver/reflect.h"
+#include "spirv/edit.h"
+#include "spirv/tools.h"
+
+namespace shadeport::driver {
+namespace {
+
+bool isSpirv(Target target) { return target == Target::Spirv || target == Target::SpirvAssembly; }
+
+/// The optimiser keeps unused buffers but not unused push constants, which the host passes all the same.
+void restorePushConstants(ir::Module& module, const Reflection& reflection) {
+  const auto isPush = [](const ir::Inst* global) { return global->type->space == ir::Space::PushConstant; };
+  if (!reflection.pushConstants || std::ranges::any_of(module.globals, isPush)) return;
+  std::vector<ir::StructMember> members;
+  ir::GlobalInfo info{.readOnly = true};
+  for (uint32_t offset = 0; offset < reflection.pushConstants->size; offset += 4) {
+    members.push_back({"unused", module.types.u32()});
+    info.layout.children.push_back({.offset = offset});
+  }
+  module.addGlobal(reflection.pushConstants->name, ir::Space::PushConstant,
+                   module.types.structure("PushConstants", members), info);
+}
+
+/// Gives a macro to each constant that the module leaves open.
+void reflectOpenConstants(const ir::Module& module, Reflection& reflection) {
+  std::set<uint32_t> open;
+  for (const ir::Inst* global : module.globals) {
+    if (global->is(ir::Op::SpecConstant)) open.insert(global->literals[0]);
+  }
+  for (SpecConstant& constant : reflection.specConstants) {
+    if (open.contains(constant.id)) constant.macro = backend::specConstantMacro(constant.id);
+  }
+  for (std::optional<uint32_t>& id : reflection.workgroupSizeIds) {
+    if (id && !open.contains(*id)) id.reset();
+  }
+}
+
+/// The sizes and counts that only some code asks for.
+auto extrasOf(const Output& output) {
+  return std::ranges::count_if(output.reflections[0].parameters, [](const Parameter& each) {
+    return each.kind == ParameterKind::BufferSize || each.kind == ParameterKind::GroupCount;
+  });
+}
+
+}  // namespace
+
+Translator::Translator(const LoadedModule& loaded, const Options& options, SourceFiles& files, Diagnostics& diagnostics,
+                       passes::PassRunner& passes)
+    : loaded_(loaded),
+      options_(options),
+      files_(files),
+      diagnostics_(diagnostics),
+      passes_(passes),
+      plain_(loaded.words, files, loaded.assemblyLines),
+      declarations_(chooseEntryPoints(plain_, options)) {
+  for (const spirv::EntryPointDeclaration& declaration : declarations_) {
+    Entry& entry = entries_.emplace_back(Entry{declaration, spirv::interfaceOf(plain_, declaration)});
+    entry.reflection = reflect(*spirv::readInterface(plain_, declaration, entry.interface), loaded);
+    entry.reflection.usesWaveOperations = spirv::usesWaveOperations(plain_, declaration);
+  }
+  if (options.optimize) {
+    optimizedWords_ = spirv::optimize(spirv::keepEntryPoints(loaded.words, declarations_), diagnostics);
+    optimized_.emplace(optimizedWords_, files);
+  }
+}
+
+void Translator::translate(Target target, std::vector<Output>& outputs) {
+  if (isSpirv(target)) return outputs.push_back(spirvOutput(target));
+  for (const Entry& entry : entries_) outputs.push_back(specializableOutput(target, entry));
+}
+
+void Translator::checkPortability() {
+  for (const Entry& entry : entries_) {
+    if (entry.reflection.stage != Stage::Compute) continue;
+    std::unique_ptr<ir::Module> module;
+    try {
+      module = spirv::read(plain_, entry.declaration, entry.interface);
+    } catch (const CompileError& refusal) {
+      // A text target reports it as an error itself.
+      if (std::ranges::all_of(options_.targets, isSpirv))
+        diagnostics_.warning(refusal.location(), refusal.what(), "target-limit");
+      continue;
+    }
+    passes::PassRunner undumped(options_);
+    Reflection reflection = entry.reflection;
+    driver::checkPortability({*module, options_, undumped, reflection, files_}, diagnostics_);
+  }
+}
+
+Output Translator::spirvOutput(Target target) const {
+  spirv::Words words = optimized_ ? optimizedWords_ : spirv::keepEntryPoints(loaded_.words, declarations_);
+  if (options_.stripDebugInfo) {
+    words = spirv::stripDebugInfo(words);
+  } else if (loaded_.language == Language::Glsl || loaded_.language == Language::Hlsl) {
+    // Folders would make the bytes depend on where the compiler was run.
+    words = spirv::renameFiles(words,
+                               [](const std::string& path) { return std::filesystem::path(path).filename().string(); });
+  }
+  Output output{target};
+  const bool needsScalarLayout = spirv::needsScalarBlockLayout(words);
+  for (const Entry& entry : entries_) {
+    Reflection& reflection = output.reflections.emplace_back(entry.reflection);
+    reflection.target = target;
+    if (needsScalarLayout) reflection.requiredFeatures.emplace_back("scalarBlockLayout");
+  }
+  moveBindings(words, output.reflections, options_);
+  output.code = target == Target::Spirv ? spirv::toBytes(words) : spirv::disassemble(words);
+  return output;
+}
+
+Output Translator::specializableOutput(Target target, const Entry& entry) {
+  const auto isOpen = [&](const SpecConstant& constant) { return !options_.specConstants.contains(constant.id); };
+  if (std::ranges::none_of(entry.reflection.specConstants, isOpen)) return textOutput(target, entry, false);
+  const auto warn = [&](Location location, std::string_view reason) {
+    diagnostics_.warning(
+        location,
+        fmt::format(
+            "the specialisation constants are fixed in {} output, as with other values {}; --spec chooses the values",
+            toString(target), reason),
+        "fixed-constants");
+  };
+  Output open;
+  try {
+    open = textOutput(target, entry, true);
+  } catch (const CompileError& refusal) {
+    // The defaults may switch the refused code off. If not, this throws.
+    Output fixed = textOutput(target, entry, false);
+    warn(refusal.location(), refusal.what());
+    return fixed;
+  }
+  if (extrasOf(open) == 0) return open;
+  // Hosts rely on the arguments that the defaults give.
+  Output fixed = textOutput(target, entry, false);
+  if (extrasOf(fixed) == extrasOf(open)) return open;
+  warn(entry.declaration.location, "the kernel would take more arguments");
+  return fixed;
+}
+
+Output Translator::textOutput(Target target, const Entry& entry, bool keepsConstants) {
+  try {
+    return textOutput(target, entry, keepsConstants, optimized_ ? *optimized_ : plain_);
+  } catch (const CompileError&) {
+    // Assembly loses its line numbers in the optimiser, so the plain module may place the same error better.
+    if (optimized_ && !loaded_.assemblyLines.empty()) textOutput(target, entry, keepsConstants, plain_);
+    throw;
+  }
+}
+
+Output Translator::textOutput(Target target, const Entry& entry, bool keepsConstants, const spirv::Binary& binary) {
+  spirv::SpecPolicy policy{.keep = keepsConstants};
+  for (const auto& [id, value] : options_.specConstants) policy.fixed.insert(id);
+  const auto module = spirv::read(binary, entry.declaration, entry.interface, policy);
+  restorePushConstants(*module, entry.reflection);
+  passes_.after("read", *module);
+  Output output{.target = target, .reflections = {entry.reflection}};
+  Reflection& reflection = output.reflections[0];
+  reflection.target = target;
+  reflection.printFormats = module->printFormats;
+  reflectOpenConstants(*module, reflection);
+  const backend::Job job{*module, options_, passes_, reflection, files_};
+  output.code = target == Target::Hlsl  ? backend::translateToHlsl(job)
+                : target == Target::Msl ? backend::translateToMsl(job)
+                                        : backend::translateToCuda(job);
+  return output;
+}
+
+}  // namespace shadeport::driver

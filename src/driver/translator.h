@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "driver/load.h"
+#include "passes/pass_runner.h"
+#include "spirv/reader.h"
+
+namespace shadeport::driver {
+
+/// One valid module, and the outputs made from it. Every step throws CompileError for what it refuses.
+class Translator {
+ public:
+  Translator(const LoadedModule& loaded, const Options& options, SourceFiles& files, Diagnostics& diagnostics,
+             passes::PassRunner& passes);
+
+  void translate(Target target, std::vector<Output>& outputs);
+  void checkPortability();
+
+ private:
+  struct Entry {
+    spirv::EntryPointDeclaration declaration;
+    std::map<spirv::Id, Location> interface;
+    Reflection reflection;
+  };
+
+  Output spirvOutput(Target target) const;
+  /// With the specialisation constants open to the host where that can be, and else at their defaults.
+  Output specializableOutput(Target target, const Entry& entry);
+  Output textOutput(Target target, const Entry& entry, bool keepsConstants);
+  Output textOutput(Target target, const Entry& entry, bool keepsConstants, const spirv::Binary& binary);
+
+  const LoadedModule& loaded_;
+  const Options& options_;
+  const SourceFiles& files_;
+  Diagnostics& diagnostics_;
+  passes::PassRunner& passes_;
+  spirv::Binary plain_;
+  spirv::Words optimizedWords_;
+  std::optional<spirv::Binary> optimized_;
+  std::vector<spirv::EntryPointDeclaration> declarations_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace shadeport::driver
