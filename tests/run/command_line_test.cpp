@@ -77,6 +77,21 @@ TEST_P(RunCommandOn, AnOutputStartsAsZerosOrAsItsInput) {
   EXPECT_EQ(saved(), Words({820, 840, 860, 880, 0}));
 }
 
+TEST_P(RunCommandOn, TakesImagesFromRawFiles) {
+  const std::string shader = folder_.write("shift.comp", R"(#version 450
+    layout(binding = 0) uniform sampler2DArray sources[2];
+    layout(binding = 1, rgba8) uniform image2D target;
+    void main() {
+      imageStore(target, ivec2(0, 1), textureLod(sources[0], vec3(0, 0, 0), 0));
+      imageStore(target, ivec2(0, 0), textureLod(sources[1], vec3(1.4, 0.5, 1), 0));
+    })");
+  expectEnd(invoke({shader, "--on", executor_, "--image", "0=rgba8", "--in", "0=" + file("one.raw", {0x01020304}),
+                    "--image", "0.0.1=rgba8,2x1,layers=2", "--in", "0.0.1=" + file("four.raw", {10, 20, 30, 40}),
+                    "--sampler", "0.0.1=nearest,repeat", "--image", "1=rgba8,1x2", "--out", "1=" + output_}),
+            0, "");
+  EXPECT_EQ(saved(), Words({30, 0x01020304}));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, RunCommandOn, testing::ValuesIn(kExecutors),
                          [](const auto& info) { return identifierOf(info.param); });
 
@@ -121,19 +136,24 @@ class RunCommandOnVulkan : public RunCommand {
   }
 };
 
-TEST_F(RunCommandOnVulkan, TakesImagesFromRawFiles) {
-  const std::string shader = folder_.write("shift.comp", R"(#version 450
-    layout(binding = 0) uniform sampler2DArray sources[2];
-    layout(binding = 1, rgba8) uniform image2D target;
+TEST_F(RunCommandOnVulkan, TakesAddressesOverridesAndSamplesAndShowsWhatIsPrinted) {
+  const std::string shader = folder_.write("all.comp", R"(#version 450
+    #extension GL_EXT_buffer_reference : require
+    #extension GL_EXT_debug_printf : require
+    layout(buffer_reference, buffer_reference_align = 4) buffer Word { uint value; };
+    layout(push_constant) uniform Push { Word word; };
+    layout(constant_id = 7) const uint kScale = 1;
+    layout(binding = 0, r32ui) uniform uimage2DMS samples;
     void main() {
-      imageStore(target, ivec2(0, 1), textureLod(sources[0], vec3(0, 0, 0), 0));
-      imageStore(target, ivec2(0, 0), textureLod(sources[1], vec3(1.4, 0.5, 1), 0));
+      debugPrintfEXT("%u and %u", kScale * word.value, imageLoad(samples, ivec2(1, 0), 2).x);
+      imageStore(samples, ivec2(0), 1, uvec4(50));
     })");
-  expectEnd(invoke({shader, "--image", "0=rgba8", "--in", "0=" + file("one.raw", {0x01020304}), "--image",
-                    "0.0.1=rgba8,2x1,layers=2", "--in", "0.0.1=" + file("four.raw", {10, 20, 30, 40}), "--sampler",
-                    "0.0.1=nearest,repeat", "--image", "1=1x2", "--out", "1=" + output_ + ":8"}),
-            0, "");
-  EXPECT_EQ(saved(), Words({30, 0x01020304}));
+  const std::string words = file("words.bin", {0, 1, 2, 3, 4, 5, 6, 7});
+  const run::ProgramResult result =
+      invoke({shader, "--in", "5=" + words, "--address", "push=5+12", "--override", "7=100", "--image",
+              "0=2x1,samples=4", "--in", "0=" + words, "--out", "0=" + output_});
+  EXPECT_EQ(result.output, "300 and 5");
+  EXPECT_EQ(saved(), Words({0, 1, 50, 3, 4, 5, 6, 7}));
 }
 
 TEST_F(RunCommandOnVulkan, ChecksTheResultsOfATestFile) {
@@ -155,6 +175,11 @@ TEST_F(RunCommand, WrongUsageExitsWithTwo) {
       {{"--in", "1.2.3.4=values.bin"}, "expected BINDING=FILE"},
       {{"--image", "1=rgba8,4x"}, "--image: expected"},
       {{"--sampler", "1=cubic"}, "--sampler: expected"},
+      {{"--sampler", "1=bias=much"}, "--sampler: expected a number"},
+      {{"--address", "push+8"}, "--address: expected"},
+      {{"--address", "0=push"}, "--address: expected"},
+      {{"--override", "size=4"}, "--override: expected ID=VALUE"},
+      {{"--image", "1=rgba32f,60000x60000", "--out", "1=a"}, "larger than the limit"},
       {{"--in", "1=a", "--in", "0.1=b"}, "binding 1 is given twice"},
       {{"--out", "1=a"}, "needs a size"},
       {{"--out", "1=a:4k"}, "expected 1 to 1073741824 bytes, not '4k'"},
