@@ -161,6 +161,8 @@ TEST_F(RunCommandOnVulkan, ChecksTheResultsOfATestFile) {
   expectEnd(invoke({path}), 0, "scale.test:19: result 'Scaled' holds");
   std::string text = contentsOf(path);
   expectEnd(invoke({folder_.write("wrong.test", text.replace(text.find("BIAS=1"), 6, "BIAS=2"))}), 1, "Out[0] is 5");
+  expectEnd(invoke({path, folder_.path("wrong.test"), path}), 1, "3 files: 2 pass, 1 fail, 0 are refused");
+  expectEnd(invoke({path, "a.comp"}), 2, "only test files can be several");
   expectEnd(invoke({folder_.path("absent.test")}), 1, "cannot be read");
   expectEnd(invoke({path, "--groups", "2"}), 2, "a test file's pipeline says this itself");
 }

@@ -27,7 +27,7 @@ layout(binding = 0) buffer Out { uint words[]; };
 
 /// The push constants lead into a ring of two buffers that the shader does not declare.
 Check ring() {
-  Check check{glsl(R"(layout(buffer_reference, buffer_reference_align = 8) buffer Node;
+  Check check{glsl(R"(layout(buffer_reference) buffer Node;
     layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; uint value; };
     layout(push_constant) uniform Push { uint scale; Node first; };
     void main() { words[0] = scale * first.next.next.value + first.next.value; first.next.value = 9; })",

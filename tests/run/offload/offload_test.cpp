@@ -16,8 +16,8 @@ using testing::HasSubstr;
 
 std::string textOf(const std::string& name) { return contentsOf(sourcePath("tests/run/offload/" + name)); }
 
-run::Outcome runText(const std::string& text, Executor executor = Executor::Vulkan) {
-  return run::offload::runTestFile(executor, jobFromText("a.test", text));
+run::Outcome runText(const std::string& text) {
+  return run::offload::runTestFile(Executor::Vulkan, jobFromText("a.test", text));
 }
 
 /// Runs scale.test with one change.
@@ -33,16 +33,16 @@ void expectHolds(const run::Outcome& outcome) {
 
 class OffloadFileOn : public testing::TestWithParam<Executor> {};
 
-TEST_P(OffloadFileOn, RunsWhenItHasOnlyBuffers) { expectHolds(runText(textOf("scale.test"), GetParam())); }
+// They bind by Vulkan's bindings, by registers and through heaps, and the last has flags and constants.
+TEST_P(OffloadFileOn, RunsWithEveryKindOfResource) {
+  std::vector<run::Job> files;
+  for (const char* name : {"scale.test", "registers.test", "heap.test", "constants.test"})
+    files.push_back(jobFromText(name, textOf(name)));
+  for (const run::Outcome& outcome : run::offload::runTestFiles(GetParam(), files)) expectHolds(outcome);
+}
 
 INSTANTIATE_TEST_SUITE_P(, OffloadFileOn, testing::ValuesIn(kExecutors),
                          [](const auto& info) { return identifierOf(info.param); });
-
-TEST(OffloadFile, BindsByRegisterWithoutVulkanBindings) { expectHolds(runText(textOf("registers.test"))); }
-
-TEST(OffloadFile, FillsDescriptorHeaps) { expectHolds(runText(textOf("heap.test"))); }
-
-TEST(OffloadFile, AppliesFlagsAndConstants) { expectHolds(runText(textOf("constants.test"))); }
 
 TEST(OffloadFile, MayBeSavedOnWindows) {
   std::string text = "\xEF\xBB\xBF";

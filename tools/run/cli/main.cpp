@@ -103,11 +103,20 @@ ExitStatus runShader(Request& request) {
   return ExitStatus::kDone;
 }
 
-ExitStatus runTest(const Request& request) {
-  const Outcome outcome = offload::runTestFile(request.executor, request.job);
-  const bool holds = outcome.status == Status::Ran;
-  (holds ? std::cout : std::cerr) << outcome.message;
-  return holds ? ExitStatus::kDone : ExitStatus::kRefused;
+ExitStatus runTests(const Request& request) {
+  std::vector<Job> files;
+  for (const std::string& path : request.files) files.emplace_back(request.job).source.path = path;
+  std::map<Status, size_t> counts;
+  for (const Outcome& outcome : offload::runTestFiles(request.executor, files)) {
+    (outcome.status == Status::Ran ? std::cout : std::cerr) << outcome.message;
+    ++counts[outcome.status];
+  }
+  if (files.size() > 1) {
+    std::cout << fmt::format("{} files: {} pass, {} fail, {} are refused, {} cannot run here\n", files.size(),
+                             counts[Status::Ran], counts[Status::Failed], counts[Status::Refused],
+                             counts[Status::Unavailable]);
+  }
+  return counts[Status::Ran] == files.size() ? ExitStatus::kDone : ExitStatus::kRefused;
 }
 
 }  // namespace
@@ -118,7 +127,7 @@ int main(int argc, char** argv) {
   try {
     std::optional<Request> request = parseCommandLine(argc, argv);
     if (!request) return ExitStatus::kDone;
-    return request->isTestFile() ? runTest(*request) : runShader(*request);
+    return isTestFile(request->files.front()) ? runTests(*request) : runShader(*request);
   } catch (const UsageError& error) {
     report("error", error.what());
     std::cerr << "See shadeport-run --help.\n";

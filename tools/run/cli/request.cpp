@@ -205,7 +205,9 @@ void addRunFlags(CLI::App& app, Request& request) {
   for (const Executor executor : {Executor::Vulkan, Executor::Hlsl, Executor::Msl, Executor::CudaSim, Executor::Cuda}) {
     executors.emplace_back(toString(executor));
   }
-  app.add_option("SHADER", job.source.path, "GLSL, HLSL, SPIR-V or a .test file")->required()->type_name("");
+  app.add_option("SHADER", request.files, "GLSL, HLSL, SPIR-V, or any number of .test files")
+      ->required()
+      ->type_name("");
   cli::addChoice(
       app, "--on", executors, [&](size_t index) { request.executor = static_cast<Executor>(index); },
       "The executor (default vulkan)");
@@ -285,8 +287,11 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+  request.job.source.path = request.files.front();
+  if (request.files.size() > 1 && !std::ranges::all_of(request.files, isTestFile))
+    throw UsageError("a run takes one shader; only test files can be several");
   for (const char* flag : {"--groups", "--in", "--out", "--image", "--sampler", "--push", "--address"}) {
-    if (request.isTestFile() && app.count(flag) != 0)
+    if (isTestFile(request.files.front()) && app.count(flag) != 0)
       throw UsageError(fmt::format("{}: a test file's pipeline says this itself", flag));
   }
   sizeImageOutputs(request);

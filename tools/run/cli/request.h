@@ -22,13 +22,14 @@ struct OutputRequest {
 struct Request {
   Executor executor = Executor::Vulkan;
   Job job;
+  std::vector<std::string> files;  ///< The job's source is the first. Only test files can be several.
   std::map<Binding, std::string> inputs;
   std::map<Binding, OutputRequest> outputs;
   std::string pushConstants;
-
-  /// True for a file in the format of offload-test-suite, which brings its own buffers.
-  bool isTestFile() const { return job.source.path.ends_with(".test") || job.source.path.ends_with(".yaml"); }
 };
+
+/// True for a file in the format of offload-test-suite, which brings its own buffers.
+inline bool isTestFile(std::string_view path) { return path.ends_with(".test") || path.ends_with(".yaml"); }
 
 /// Gives nothing after it has printed the help or the version. Throws a UsageError.
 std::optional<Request> parseCommandLine(int argc, const char* const* argv);

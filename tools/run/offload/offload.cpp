@@ -40,8 +40,9 @@ class TestRun {
     completeFromShader(step.flagsLine);
   }
 
-  Outcome run(Executor executor) const {
-    Outcome ran = run::run(executor, {&job_, 1}).front();
+  const Job& job() const { return job_; }
+
+  Outcome judge(const Outcome& ran) const {
     if (ran.status == Status::Refused) return ran;
     if (ran.status != Status::Ran) return {ran.status, fmt::format("{}: error: {}\n", job_.source.path, ran.message)};
     Outcome verdict{Status::Ran};
@@ -185,23 +186,48 @@ class TestRun {
   std::map<std::string, Binding> written_;  ///< The buffers that the shader can change.
 };
 
-}  // namespace
+/// A file's steps, or why it has none.
+struct TestFile {
+  std::vector<TestRun> steps;
+  Outcome outcome{Status::Ran};
+};
 
-Outcome runTestFile(Executor executor, const Job& settings) {
+TestFile readTestFile(const Job& settings) {
   const std::string& path = settings.source.path;
   const std::optional<std::string> text = settings.source.content ? settings.source.content : readFile(path);
-  if (!text) return {Status::Failed, fmt::format("{}: error: the file cannot be read\n", path)};
+  if (!text) return {{}, {Status::Failed, fmt::format("{}: error: the file cannot be read\n", path)}};
   try {
-    std::string report;
-    for (const Step& step : readSteps(*text)) {
-      Outcome outcome = TestRun(step, settings).run(executor);
-      if (outcome.status != Status::Ran) return outcome;
-      report += outcome.message;
-    }
-    return {Status::Ran, report};
+    TestFile file;
+    for (const Step& step : readSteps(*text)) file.steps.emplace_back(step, settings);
+    return file;
   } catch (const FileError& error) {
-    return {error.status, fmt::format("{}:{}: error: {}\n", path, error.line, error.what())};
+    return {{}, {error.status, fmt::format("{}:{}: error: {}\n", path, error.line, error.what())}};
   }
 }
+
+}  // namespace
+
+std::vector<Outcome> runTestFiles(Executor executor, std::span<const Job> files) {
+  std::vector<TestFile> read(files.size());
+  forEachInParallel(files.size(), [&](size_t index) { read[index] = readTestFile(files[index]); });
+  std::vector<Job> jobs;
+  for (const TestFile& file : read) {
+    for (const TestRun& step : file.steps) jobs.push_back(step.job());
+  }
+  const std::vector<Outcome> ran = run(executor, jobs);
+  std::vector<Outcome> outcomes;
+  auto next = ran.begin();
+  for (const TestFile& file : read) {
+    Outcome& outcome = outcomes.emplace_back(file.outcome);
+    for (const TestRun& step : file.steps) {
+      const Outcome verdict = step.judge(*next++);
+      if (outcome.status != Status::Ran) continue;
+      outcome = {verdict.status, (verdict.status == Status::Ran ? outcome.message : "") + verdict.message};
+    }
+  }
+  return outcomes;
+}
+
+Outcome runTestFile(Executor executor, const Job& settings) { return runTestFiles(executor, {&settings, 1}).front(); }
 
 }  // namespace shadeport::run::offload

@@ -9,4 +9,7 @@ namespace shadeport::run::offload {
 /// lists them.
 Outcome runTestFile(Executor executor, const Job& settings);
 
+/// The same for many files, whose shaders run as one batch.
+std::vector<Outcome> runTestFiles(Executor executor, std::span<const Job> files);
+
 }  // namespace shadeport::run::offload

@@ -34,6 +34,12 @@ size_t lineLength(std::string_view text) {
   return end;
 }
 
+size_t stringLength(std::string_view code) {
+  size_t length = 1;
+  while (length < code.size() && code[length] != '"') length += code[length] == '\\' ? 2 : 1;
+  return length + 1;
+}
+
 size_t lengthThrough(std::string_view text, std::string_view end, size_t from) {
   const size_t found = text.find(end, from);
   return found == std::string_view::npos ? found : found + end.size();
@@ -139,7 +145,7 @@ void Outline::tokenize(std::string_view code) {
       length = lengthThrough(code, "*/", 2);
       closed_ = closed_ && length != std::string_view::npos;
     } else if (!std::isspace(static_cast<unsigned char>(first))) {
-      length = first == '"' ? lengthThrough(code, "\"", 1) : std::max<size_t>(wordLength(code), 1);
+      length = first == '"' ? stringLength(code) : std::max<size_t>(wordLength(code), 1);
       tokens_.push_back({code.substr(0, length), line});
     }
     length = std::min(length, code.size());
