@@ -158,7 +158,7 @@ TEST(MetalSimulator, RefusesWhatMetalRefuses) {
               "no matching function"),
       refused("atomic_fetch_add_explicit((device atomic_ulong*)out, 1, memory_order_relaxed);", "no matching function"),
       refused("atomic_load_explicit((device atomic_uint*)out, memory_order_seq_cst);", "no matching function"),
-      refused("threadgroup uint a[n];", "variable length", "constant uint n [[function_constant(0)]];"),
+      refused("threadgroup uint a[n];", "not a constant expression", "constant uint n [[function_constant(0)]];"),
       refused("if constexpr (true) {}", "C++17"),
       refused("uint vertex = 1;", "line 5: uint vertex = 1;"),
       refused("array a;", "ambiguous", "struct array { uint x; };"),

@@ -81,8 +81,8 @@ bool spill(std::vector<Argument>& arguments, std::string_view kind, uint32_t lim
   for (const bool takesAny : {false, true}) {
     for (auto at = arguments.rbegin(); at != arguments.rend() && taken > limit; ++at) {
       Parameter& parameter = at->parameter;
-      const bool isArray = kind != "buffer" && !at->value->pointee()->isHandle();
-      if (parameter.slot.kind != kind || isArray || (parameter.size != 0 && !takesAny)) continue;
+      if (parameter.slot.kind != kind || (parameter.size != 0 && !takesAny)) continue;
+      if (kind != "buffer" && !at->value->pointee()->isHandle()) continue;
       parameter.slot.kind = "id";
       --taken;
     }
