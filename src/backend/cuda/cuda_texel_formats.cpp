@@ -30,12 +30,13 @@ constexpr Snippet kChannelBits = {R"(static __device__ uint channel_bits(const I
     return image.bits == 10 && c == 3 ? 2 : image.bits == 11 && c == 2 ? 10 : image.bits;
 })"};
 
+// These take the image, so that a template that stands before one of them still finds it.
 constexpr Snippet kDecodeFloat = {
-    R"(static __device__ void decode_channel(float& v, uint field, uint bits, uint encoding) {
+    R"(static __device__ void decode_channel(const ImageFields& image, float& v, uint field, uint bits) {
     uint ones = ~0u >> (32 - bits);
-    if (encoding == 4) {
+    if (image.encoding == 4) {
         v = bits == 32 ? __uint_as_float(field) : half_bits_to_float(bits == 16 ? field : field << (15 - bits));
-    } else if (encoding == 1) {
+    } else if (image.encoding == 1) {
         v = fmaxf((int(field << (32 - bits)) >> (32 - bits)) / float(ones / 2), -1.0f);
     } else {
         v = field / float(ones);
@@ -44,21 +45,22 @@ constexpr Snippet kDecodeFloat = {
     {&kHalfToFloat}};
 
 constexpr Snippet kDecodeInteger = {R"(template <typename T>
-static __device__ void decode_channel(T& v, uint field, uint bits, uint encoding) {
-    v = encoding == 3 ? T(int(field << (32 - bits)) >> (32 - bits)) : T(field);
+static __device__ void decode_channel(const ImageFields& image, T& v, uint field, uint bits) {
+    v = image.encoding == 3 ? T(int(field << (32 - bits)) >> (32 - bits)) : T(field);
 })"};
 
-constexpr Snippet kEncodeFloat = {R"(static __device__ uint encode_channel(float v, uint bits, uint encoding) {
+constexpr Snippet kEncodeFloat = {
+    R"(static __device__ uint encode_channel(const ImageFields& image, float v, uint bits) {
     uint ones = ~0u >> (32 - bits);
-    if (encoding != 4) return encoding == 1 ? to_snorm(v, ones / 2) & ones : to_unorm(v, ones);
+    if (image.encoding != 4) return image.encoding == 1 ? to_snorm(v, ones / 2) & ones : to_unorm(v, ones);
     return bits == 32 ? __float_as_uint(v) : bits == 16 ? float_to_half_bits(v) : to_small_float(v, bits);
 })",
-                                  {&kToUnorm, &kToSnorm, &kFloatToHalf, &kToSmallFloat}};
+    {&kToUnorm, &kToSnorm, &kFloatToHalf, &kToSmallFloat}};
 
 constexpr Snippet kEncodeInteger = {R"(template <typename T>
-static __device__ uint encode_channel(T v, uint bits, uint encoding) {
+static __device__ uint encode_channel(const ImageFields& image, T v, uint bits) {
     uint ones = ~0u >> (32 - bits);
-    return encoding == 3 ? min(max(int(v), -1 - int(ones / 2)), int(ones / 2)) & ones : min(uint(v), ones);
+    return image.encoding == 3 ? min(max(int(v), -1 - int(ones / 2)), int(ones / 2)) & ones : min(uint(v), ones);
 })"};
 
 constexpr Snippet kLoadDescribed = {R"(// The shader declares no format, so the host has described it.
@@ -80,7 +82,7 @@ static __device__ T load_described(const Shape& image, int3 p) {
         if (c >= image.channels) break;
         uint bits = channel_bits(image, c);
         uint field = bits == 32 ? whole[c] : uint((ulonglong(words.y) << 32 | words.x) >> c * image.bits) & ~(~0u << bits);
-        decode_channel(v[c], field, bits, image.encoding);
+        decode_channel(image, v[c], field, bits);
     }
     return image.encoding == 5 ? T{v[2], v[1], v[0], v[3]} : T{v[0], v[1], v[2], v[3]};
 })",
@@ -91,7 +93,7 @@ template <typename Shape, typename T>
 static __device__ void store_described(const Shape& image, int3 p, T v) {
     if (image.encoding == 5) v = {v.z, v.y, v.x, v.w};
     auto field = [&](uint c, decltype(v.x) channel) {
-        return c < image.channels ? encode_channel(channel, channel_bits(image, c), image.encoding) : 0u;
+        return c < image.channels ? encode_channel(image, channel, channel_bits(image, c)) : 0u;
     };
     ulonglong x = field(0, v.x), y = field(1, v.y), z = field(2, v.z), w = field(3, v.w);
     ulonglong packed = x | y << image.bits | (image.bits == 32 ? 0 : z << 2 * image.bits | w << 3 * image.bits);
