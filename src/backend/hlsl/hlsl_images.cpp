@@ -99,13 +99,14 @@ std::vector<std::string> imageDimensions(const Inst* inst, const std::string& na
 
   std::vector<std::string> arguments;
   if (takesLevel) arguments.push_back(level == nullptr ? "0" : speller.value(level).text);
-  const std::string size = wantsSize ? name : spare("size");
+  const std::string size = wantsSize ? name : spare("extent");
+  const std::string scalar = speller.type(inst->type->scalar());
   const uint32_t extents = extentsOf(shape);
-  std::vector<std::string> lines = {fmt::format("uint{} {};", extents == 1 ? "" : std::to_string(extents), size)};
+  std::vector<std::string> lines = {fmt::format("{}{} {};", scalar, extents == 1 ? "" : std::to_string(extents), size)};
   for (uint32_t i = 0; i < extents; ++i) arguments.push_back(extents == 1 ? size : size + "." + "xyz"[i]);
   if (takesLevel || shape.multisampled) {
     arguments.push_back(wantsSize ? spare(takesLevel ? "levels" : "samples") : name);
-    lines.push_back(fmt::format("uint {};", arguments.back()));
+    lines.push_back(fmt::format("{} {};", scalar, arguments.back()));
   }
   lines.push_back(fmt::format("{}.GetDimensions({});", speller.value(inst->operands[0]).text, join(arguments, ", ")));
   return lines;

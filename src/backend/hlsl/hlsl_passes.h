@@ -25,4 +25,7 @@ void lowerAddressAccesses(ir::Module& module);
 /// Gives a variable to each array or struct constant that is used outside an initialiser, as HLSL has no such literal.
 void nameAggregateConstants(ir::Module& module);
 
+/// Keeps `[unroll]` only on the loops that DXC can unroll, and quickly. In SPIR-V it is just a hint. Runs last.
+void limitUnrolling(ir::Module& module);
+
 }  // namespace shadeport::backend

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "backend/hlsl/hlsl_images.h"
 #include "backend/hlsl/hlsl_passes.h"
@@ -57,6 +59,34 @@ void typeComparisonSamplers(Module& module) {
   passes::removeDeadCode(module);
   std::erase_if(module.globals,
                 [&](const Inst* global) { return comparers.get(global) != nullptr && !usedPlainly.contains(global); });
+}
+
+/// HLSL's types do not tell a depth image from another, so declarations that differ in nothing else are one.
+void mergeEqualImages(Module& module) {
+  const auto forgetDepth = [&](Inst* value) {
+    if (!contains(value->type, [](const Type* type) { return type->is(TypeKind::Image) && type->image.depth; })) return;
+    const Type* image = imageIn(value->type);
+    ImageShape shape = image->image;
+    shape.depth = false;
+    const Type* plain = module.types.image(image->element, shape);
+    value->type = value->is(Op::CombineSampler) ? module.types.sampledImage(plain)
+                                                : passes::withHandle(module.types, value->type, plain);
+  };
+  std::ranges::for_each(module.globals, forgetDepth);
+  forEachInst(module, forgetDepth);
+
+  std::map<std::tuple<const Type*, uint32_t, uint32_t, bool>, Inst*> firsts;
+  SideTable<Inst*> twins;
+  std::erase_if(module.globals, [&](Inst* global) {
+    if (global->type->space != Space::Handle) return false;
+    const GlobalInfo& info = *global->global;
+    const auto [first, isNew] = firsts.try_emplace({global->type, info.set, info.binding, info.coherent}, global);
+    if (!isNew) twins[global] = first->second;
+    return !isNew;
+  });
+  forEachInst(module, [&](Inst* inst) {
+    for (Inst*& operand : inst->operands) operand = twins.get(operand) != nullptr ? twins.get(operand) : operand;
+  });
 }
 
 bool isStorageCube(const Type* type) {
@@ -161,6 +191,17 @@ Inst* queryEachLevel(Builder& b, const Inst* query) {
   return b.construct(query->type, {clamped, b.emit(Op::ImageQueryLod, clamped->type, query->operands, {1})});
 }
 
+/// GLSL's sizes are signed, and GetDimensions fills either kind.
+void askForSignedSizes(Module& module) {
+  const SideTable<uint32_t> uses = countUses(module);
+  rewrite(module, [&](Builder&, Inst* inst) -> Inst* {
+    Inst* query = inst->is(Op::Bitcast) && inst->type->holdsSigned() ? inst->operands[0] : nullptr;
+    if (query == nullptr || !asksDimensions(query) || uses.get(query) != 1) return nullptr;
+    query->type = inst->type;
+    return query;
+  });
+}
+
 void hintName(Inst* query) {
   if (!query->name.empty()) return;
   const std::string_view what = query->is(Op::ImageSize) ? "size" : query->is(Op::ImageLevels) ? "levels" : "samples";
@@ -171,8 +212,10 @@ void hintName(Inst* query) {
 }  // namespace
 
 void lowerHlslImages(Module& module) {
+  mergeEqualImages(module);
   typeComparisonSamplers(module);
   flattenStorageCubes(module);
+  askForSignedSizes(module);
   TexelNarrowing narrowing;
   rewrite(module, [&](Builder& b, Inst* inst) {
     if (inst->is(Op::ImageSample)) compareAtLevelZero(b, inst);

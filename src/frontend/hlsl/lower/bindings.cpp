@@ -16,11 +16,14 @@ const ResourceInfo& resourceOf(const Variable& variable) { return *variable.type
 bool isExplicit(const Variable& variable) { return variable.attributes.has(AttributeKind::Binding); }
 
 /// Variables of one descriptor type can be views of one binding, and an image and a sampler can be a combined one.
+/// Unbounded arrays of any types can be a heap.
 bool mayShare(const Variable& a, const Variable& b) {
   const ResourceInfo& x = resourceOf(a);
   const ResourceInfo& y = resourceOf(b);
   if ((x.isSampler() && y.hasMips()) || (y.isSampler() && x.hasMips())) return true;
   if (!isExplicit(a) || !isExplicit(b)) return false;
+  const auto isUnbounded = [](const Variable& each) { return each.type->is(TypeKind::Array) && each.type->count == 0; };
+  if (isUnbounded(a) && isUnbounded(b)) return true;
   const auto descriptorType = [](const ResourceInfo& r) {
     if (r.isBuffer()) return r.registerClass == 'b' ? 0 : 1;
     return r.isSampler() ? 2 : 3 + (r.isWritable() ? 1 : 0) + (r.dimension == ir::ImageDimension::Buffer ? 2 : 0);
