@@ -11,11 +11,13 @@
 // From validated SPIR-V to the IR. Both functions throw CompileError for what the IR cannot hold.
 namespace shadeport::spirv {
 
-/// Which specialisation constants stay overridable. The others take their defaults, and are absent from the module.
-struct SpecPolicy {
-  bool keep = false;         ///< Without this, none does.
-  std::set<uint32_t> fixed;  ///< Nor do these ids, nor any that shapes a buffer or that the reader must know.
+/// What the back end can take as it is.
+struct ReadPolicy {
+  bool keep = false;              ///< Specialisation constants stay overridable. A fixed one is absent from the module.
+  std::set<uint32_t> fixed;       ///< But not these ids, nor any that shapes a buffer or that the reader must know.
+  bool keepsDerivatives = false;  ///< Where threads pair up as on Direct3D, derivatives are not built from quads.
 };
+using SpecPolicy = ReadPolicy;
 
 /// The variables that belong to an entry point's interface, each with a place in the source. An unused buffer is
 /// among them where it cannot be another entry point's, so that commenting out a use moves no kernel argument.
@@ -28,7 +30,7 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 
 /// A module with one entry point and its code.
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, SpecPolicy policy = {},
+                                 const std::map<Id, Location>& interface, ReadPolicy policy = {},
                                  bool takesTessellation = false);
 
 bool usesWaveOperations(const Binary& binary, const EntryPointDeclaration& entry);

@@ -109,7 +109,13 @@ const ir::Type* Declarations::translateType(const Instruction& inst, Location us
 }
 
 const ir::Type* Declarations::arrayType(const Instruction& inst, Location usedAt) {
-  const ir::Inst* length = value(inst.operands[1], usedAt);
+  ir::Inst* length = value(inst.operands[1], usedAt);
+  if (length->isSpecialized() && length->defaultValue->bits == 0) {
+    // The host is expected to set other values, but the output should compile without them.
+    ir::Inst* isZero = module_.addSpecExpression(ir::Op::Eq, module_.types.boolean(), {length, length->defaultValue});
+    length = module_.addSpecExpression(ir::Op::Select, length->type,
+                                       {isZero, module_.scalarConstant(length->type, 1), length});
+  }
   const uint64_t count = (length->isSpecialized() ? length->defaultValue : length)->bits;
   if (count == 0 || count > INT32_MAX) throw CompileError(usedAt, "an array's size must be positive");
   return module_.types.array(type(inst.operands[0], usedAt), static_cast<uint32_t>(count),

@@ -18,7 +18,7 @@ namespace shadeport::spirv {
 /// does not use cannot stop it. `usedAt` is where a refusal points.
 class Declarations {
  public:
-  Declarations(const Binary& binary, ir::Module& module, SpecPolicy policy)
+  Declarations(const Binary& binary, ir::Module& module, ReadPolicy policy)
       : binary_(binary), module_(module), policy_(std::move(policy)) {}
 
   const ir::Type* type(Id id, Location usedAt);
@@ -40,6 +40,7 @@ class Declarations {
   ir::GlobalInfo accessOf(Id variable, Id block) const;
   Id withoutArrays(Id type) const;
 
+  const ReadPolicy& policy() const { return policy_; }
   const Binary& binary() const { return binary_; }
   ir::Module& module() const { return module_; }
 
@@ -59,7 +60,7 @@ class Declarations {
 
   const Binary& binary_;
   ir::Module& module_;
-  SpecPolicy policy_;
+  ReadPolicy policy_;
   std::unordered_map<Id, const ir::Type*> types_;
   std::unordered_map<Id, ir::Inst*> values_;
   std::set<uint32_t> fixedTooLate_;

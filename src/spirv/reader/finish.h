@@ -5,8 +5,7 @@
 // The steps that turn code as it was read into IR that keeps to the rules. They run before repairScopes.
 namespace shadeport::spirv {
 
-/// Inlines the calls that pass an image, a sampler or a pointer to a stage's input or output, so that each such value
-/// leads back to its global.
+/// Inlines the calls that return a handle, or pass a pointer to a texel or to a stage's input or output.
 void inlineInterfaceArguments(ir::Module& module);
 
 /// Gives a depth type to each image that is read with a comparison. A descriptor array that is also read without one

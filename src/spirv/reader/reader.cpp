@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/derivatives.h"
 #include "ir/normalize.h"
+#include "ir/walk.h"
 #include "passes/wave/waves.h"
 #include "spirv/edit.h"
 #include "spirv/reader/finish.h"
@@ -194,21 +196,28 @@ std::map<Id, Location> stageVariables(const Binary& binary, const EntryPointDecl
 void settleOverlays(Declarations& declarations) {
   ir::Operands blocks = declarations.module().globals;
   std::erase_if(blocks, [](const ir::Inst* global) { return global->global == nullptr || !global->global->overlaid; });
-  if (blocks.size() > 1) refuse(blocks[1]->location, "a second shared-memory block with an explicit layout");
-  for (const ir::Inst* block : blocks) {
-    block->global->overlaid = false;
-    block->global->layout = {};
+  if (blocks.size() == 1) {
+    blocks[0]->global->overlaid = false;
+    blocks[0]->global->layout = {};
+    return;
   }
+  for (const ir::Inst* block : blocks) declarations.fixLengths(block->type);
 }
 
 void formQuads(Declarations& declarations) {
   ir::Module& module = declarations.module();
-  lowerDerivatives(module);
-  if (!module.entry().derivativeQuads) return;
-  for (ir::Inst* size : module.entry().workgroupSizeValues) {
+  const ir::EntryPoint& entry = module.entry();
+  bool takesDerivatives = false;
+  ir::forEachInst(module,
+                  [&](const ir::Inst* inst) { takesDerivatives = takesDerivatives || ir::takesDerivatives(inst); });
+  if (!takesDerivatives && !entry.derivativeQuads) return;
+  for (ir::Inst* size : entry.workgroupSizeValues) {
     if (size != nullptr) declarations.fix(size);
   }
-  passes::tileQuads(module, module.entry());
+  // Direct3D pairs the threads of a single row in runs of four, and all others in tiles.
+  const bool pairsLikeDirect3D = entry.derivativeQuads || entry.threadCount() == entry.workgroupSize[0];
+  if (!declarations.policy().keepsDerivatives || !pairsLikeDirect3D) lowerDerivatives(module);
+  if (entry.derivativeQuads) passes::tileQuads(module, entry);
 }
 
 void readCode(Declarations& declarations, const EntryPointDeclaration& entry, const std::map<Id, Location>& interface) {
@@ -287,7 +296,7 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 }
 
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, SpecPolicy policy, bool takesTessellation) {
+                                 const std::map<Id, Location>& interface, ReadPolicy policy, bool takesTessellation) {
   const Location at = locationOf(binary, entry.function);
   if (stageOf(entry) != Stage::Compute && !takesTessellation) {
     refuse(at, fmt::format("translating the {} stage to HLSL, MSL or CUDA",

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "ir/derivatives.h"
 #include "ir/image_operands.h"
@@ -16,9 +17,35 @@ bool holdsHandles(const Type* type) {
   return contains(type, [](const Type* part) { return part->isHandle(); });
 }
 
-bool isInterfaceValue(const Inst* value) {
+bool pointsToInterface(const Inst* value) {
   const Space space = value->type->space;
-  return holdsHandles(value->type) || space == Space::Input || space == Space::Output || space == Space::Texel;
+  return space == Space::Input || space == Space::Output || space == Space::Texel;
+}
+
+/// What is read with a comparison, or else what is read without one.
+std::set<const Inst*> imagesRead(const Module& module, bool withComparison) {
+  std::set<const Inst*> origins;
+  forEachInst(module, [&](const Inst* inst) {
+    const bool reads = inst->op >= Op::ImageSample && inst->op <= Op::ImageLoad;
+    if (reads && findOperand(inst, kImageCompare).has_value() == withComparison)
+      origins.insert(originOf(inst->operands[0]));
+  });
+  return origins;
+}
+
+/// A parameter has one type for all calls, so no depth image may pass through one. Gives their globals.
+std::set<const Inst*> inlineDepthArguments(Module& module) {
+  for (bool inlined = true;;) {
+    std::set<const Inst*> compared = imagesRead(module, true);
+    if (compared.empty() || !std::exchange(inlined, false)) return compared;
+    const auto isCompared = [&](Inst* value) { return compared.contains(originOf(value)); };
+    inlineAndDrop(module, [&](const Inst* call) {
+      const bool passesOne =
+          std::ranges::any_of(call->operands, isCompared) || std::ranges::any_of(call->callee->parameters, isCompared);
+      inlined = inlined || passesOne;
+      return passesOne;
+    });
+  }
 }
 
 const Type* asDepth(Types& types, const Type* type) {
@@ -91,7 +118,7 @@ void inlineAndDrop(Module& module, const std::function<bool(const Inst*)>& shoul
 
 void inlineInterfaceArguments(Module& module) {
   inlineAndDrop(module, [](const Inst* call) {
-    return isInterfaceValue(call) || std::ranges::any_of(call->operands, isInterfaceValue);
+    return holdsHandles(call->type) || std::ranges::any_of(call->operands, pointsToInterface);
   });
   forEachInst(module, [](const Inst* inst) {
     if (!holdsHandles(inst->type)) return;
@@ -104,13 +131,9 @@ void inlineInterfaceArguments(Module& module) {
 }
 
 void markDepthImages(Module& module) {
-  std::set<const Inst*> compared;
-  std::set<const Inst*> readPlainly;
-  forEachInst(module, [&](const Inst* inst) {
-    if (inst->op < Op::ImageSample || inst->op > Op::ImageLoad) return;
-    (findOperand(inst, kImageCompare) ? compared : readPlainly).insert(originOf(inst->operands[0]));
-  });
+  std::set<const Inst*> compared = inlineDepthArguments(module);
   if (compared.empty()) return;
+  const std::set<const Inst*> readPlainly = imagesRead(module, false);
   std::map<const Inst*, Inst*> twins;
   for (Inst* global : Operands(module.globals)) {
     if (!compared.contains(global)) continue;
@@ -153,6 +176,7 @@ void markCoherentRoots(Module& module) {
 void lowerDerivatives(Module& module) {
   rewrite(module, [](Builder& b, Inst* inst) -> Inst* {
     if (inst->is(Op::Derivative)) return derivative(b, inst->operands[0], inst->literals[0], inst->literals[1] != 0);
+    if (inst->is(Op::ImageQueryLod)) refuse(inst->location, "asking for the level that a sample would use");
     if (usesImplicitLevel(inst)) giveGradients(b, inst);
     return nullptr;
   });
