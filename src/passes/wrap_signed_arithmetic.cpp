@@ -54,15 +54,14 @@ const Inst* safeStep(const Inst* loop) {
   return (amount > 0) == rises && last + amount >= INT32_MIN && last + amount <= INT32_MAX ? step : nullptr;
 }
 
-}  // namespace
-
-void wrapSignedArithmetic(Module& module) {
+void wrap(Module& module, bool promotes) {
   SideTable<bool> isSafe;
   rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
     if (const Inst* step = inst->is(Op::Loop) ? safeStep(inst) : nullptr) isSafe[step] = true;
     const bool mayOverflow =
         inst->is(Op::Add) || inst->is(Op::Sub) || inst->is(Op::Mul) || inst->is(Op::Neg) || inst->is(Op::Shl);
     if (!mayOverflow || !inst->type->holdsSigned() || isSafe.get(inst)) return nullptr;
+    if (promotes && inst->type->scalar()->bits < 32 && !inst->is(Op::Shl)) return nullptr;
 
     Op op = inst->op;
     Operands operands = inst->operands;
@@ -77,5 +76,10 @@ void wrapSignedArithmetic(Module& module) {
     return b.bitcast(inst->type, b.op(op, operands));
   });
 }
+
+}  // namespace
+
+void wrapSignedArithmetic(Module& module) { wrap(module, false); }
+void wrapPromotedArithmetic(Module& module) { wrap(module, true); }
 
 }  // namespace shadeport::passes
