@@ -16,14 +16,19 @@ bool passesResource(ParameterKind kind) {
          kind == ParameterKind::Sampler || kind == ParameterKind::DescriptorTable;
 }
 
-bool isNamedBy(const SlotMapping& mapping, const Parameter& parameter, std::span<const Parameter> earlier, const Reflection& reflection) {
+bool isNamedBy(const SlotMapping& mapping, const Parameter& parameter, std::span<const Parameter> all,
+               const Reflection& reflection) {
   // One resource may take two slots of a kind, as a table of textures with its table of samplers does.
-  const bool isSecond = passesResource(parameter.kind) && std::ranges::any_of(earlier, [&](const Parameter& each) {
-    return passesResource(each.kind) && each.set == parameter.set && each.binding == parameter.binding && each.slot.kind == parameter.slot.kind;
+  const bool isSecond = std::any_of(all.data(), &parameter, [&](const Parameter& each) {
+    return passesResource(each.kind) && passesResource(parameter.kind) && each.set == parameter.set &&
+           each.binding == parameter.binding && each.slot.kind == parameter.slot.kind;
   });
-  if (mapping.resource == parameter.name) return !isSecond || std::ranges::count(earlier, parameter.name, &Parameter::name) == 0;
-  if (isSecond) return false;
-  return std::ranges::any_of(reflection.resources, [&](const Resource& resource) {
+  if (const auto named = std::ranges::find(all, mapping.resource, &Parameter::name); named != all.end()) {
+    const bool isItsSampler = parameter.kind == ParameterKind::Sampler && named->kind == ParameterKind::Texture &&
+                              parameter.set == named->set && parameter.binding == named->binding;
+    return &parameter == &*named || (isItsSampler && !isSecond);
+  }
+  return !isSecond && std::ranges::any_of(reflection.resources, [&](const Resource& resource) {
     const bool isNamed =
         mapping.resource == resource.name || mapping.resource == fmt::format("{}.{}", resource.set, resource.binding);
     return isNamed && standsFor(parameter, resource);
@@ -37,17 +42,13 @@ uint64_t endOf(const Parameter& parameter) {
   return parameter.count == 0 ? kSlotCount : uint64_t{parameter.slot.index} + parameter.count;
 }
 
-bool overlap(const Parameter& a, const Parameter& b) {
-  return a.slot.kind == b.slot.kind && a.slot.space == b.slot.space && a.slot.index < endOf(b) &&
-         b.slot.index < endOf(a);
-}
-
 /// Gives true if an option applied.
-bool move(Parameter& parameter, std::span<const Parameter> earlier, const Options& options, const Reflection& reflection, Location location) {
+bool move(Parameter& parameter, std::span<const Parameter> all, const Options& options, const Reflection& reflection,
+          Location location) {
   Slot& slot = parameter.slot;
   // The last word holds, so that a later option overrides a default.
   for (auto mapping = options.slotMappings.rbegin(); mapping != options.slotMappings.rend(); ++mapping) {
-    if (mapping->target != reflection.target || !isNamedBy(*mapping, parameter, earlier, reflection)) continue;
+    if (mapping->target != reflection.target || !isNamedBy(*mapping, parameter, all, reflection)) continue;
     if (mapping->space.value_or(0) != 0 && reflection.target == Target::Msl) {
       throw CompileError(location,
                          fmt::format("'{}' is mapped to a space, and Metal has only indices", parameter.name));
@@ -69,6 +70,11 @@ bool move(Parameter& parameter, std::span<const Parameter> earlier, const Option
 
 }  // namespace
 
+bool overlap(const Parameter& a, const Parameter& b) {
+  return a.slot.kind == b.slot.kind && a.slot.space == b.slot.space && a.slot.index < endOf(b) &&
+         b.slot.index < endOf(a);
+}
+
 bool standsFor(const Parameter& parameter, const Resource& resource) {
   return passesResource(parameter.kind) && parameter.set == resource.set && parameter.binding == resource.binding;
 }
@@ -77,7 +83,7 @@ void applySlotOptions(const Options& options, const Reflection& reflection, std:
                       std::span<const Location> locations) {
   std::vector<size_t> moved;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    if (move(parameters[i], parameters.first(i), options, reflection, locations[i])) moved.push_back(i);
+    if (move(parameters[i], parameters, options, reflection, locations[i])) moved.push_back(i);
   }
   for (const size_t i : moved) {
     const Parameter& parameter = parameters[i];

@@ -157,7 +157,10 @@ Output Translator::textOutput(Target target, const Entry& entry, bool keepsConst
 }
 
 Output Translator::textOutput(Target target, const Entry& entry, bool keepsConstants, const spirv::Binary& binary) {
-  spirv::SpecPolicy policy{.keep = keepsConstants};
+  constexpr TargetVersion kComputeDerivatives = {6, 6};
+  const bool hasDerivatives =
+      target == Target::Hlsl && options_.shaderModel.value_or(kComputeDerivatives) >= kComputeDerivatives;
+  spirv::ReadPolicy policy{.keep = keepsConstants, .keepsDerivatives = hasDerivatives};
   for (const auto& [id, value] : options_.specConstants) policy.fixed.insert(id);
   const auto module = spirv::read(binary, entry.declaration, entry.interface, policy);
   restorePushConstants(*module, entry.reflection);

@@ -82,8 +82,13 @@ class Promoter {
     }
     if (variable.needsMemory) return nullptr;
     // HLSL gives these a declaration of their own, which may as well have the variable's name.
-    const bool isDeclared = isAtomic(value->op) || value->has(kPrecise);
-    if (isDeclared && value->name.empty()) value->name = root->name;
+    const bool isDeclared = isAtomic(value->op) || value->has(kPrecise) || value->is(Op::ArrayLength) ||
+                            (value->op >= Op::ImageSize && value->op <= Op::ImageSamples);
+    if (isDeclared && !value->isSpecialized() &&
+        (value->name.empty() || (value->has(kNameIsHint) && !root->name.empty()))) {
+      value->name = root->name;
+      value->flags &= ~kNameIsHint;
+    }
     const bool keepsName = !root->name.empty() && !root->is(Op::Global) && !inst->type->isHandle();
     if (keepsName && !(isDeclared && value->name == root->name)) return nullptr;
     for (Inst* index : path) {

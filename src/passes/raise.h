@@ -9,6 +9,9 @@ namespace shadeport::passes {
 /// A loop counter that its own test keeps in range stays as it is.
 void wrapSignedArithmetic(ir::Module& module);
 
+/// The same for a target that computes every narrow integer as an `int`, where only a shift can overflow.
+void wrapPromotedArithmetic(ir::Module& module);
+
 /// Turns what is not an expression in C into statements: Insert, Select on aggregates, Unreachable, and the
 /// initialiser of shared memory. Gives a vector's shift count the vector's signedness.
 void lowerToStatements(ir::Module& module);

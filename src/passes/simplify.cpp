@@ -98,10 +98,27 @@ Inst* simplifySwizzle(Builder& b, const Inst* inst) {
   return b.swizzle(source->operands[0], components);
 }
 
+/// Casts the two constants of a choice in place of its result.
+Inst* castOfChoice(Builder& b, const Inst* cast) {
+  const Inst* choice = cast->operands[0];
+  if (!choice->is(Op::Select) || !choice->name.empty() || cast->type->width() != choice->type->width()) return nullptr;
+  Inst* ifTrue = fold(b.module(), cast->op, cast->type, {choice->operands[1]});
+  Inst* ifFalse = fold(b.module(), cast->op, cast->type, {choice->operands[2]});
+  return ifTrue == nullptr || ifFalse == nullptr ? nullptr : b.select(choice->operands[0], ifTrue, ifFalse);
+}
+
 /// Moves a cast between signed and unsigned onto the parts of a vector, where that leaves no more casts than before.
 Inst* simplifyBitcast(Builder& b, const Inst* inst) {
   Inst* source = inst->operands[0];
   if (source->is(Op::Bitcast)) return b.bitcast(inst->type, source->operands[0]);
+  if (Inst* choice = castOfChoice(b, inst)) return choice;
+  if (source->is(Op::Convert) && source->name.empty() && source->type->holdsIntegers() && inst->type->holdsIntegers()) {
+    // The operand alone decides how it is extended, and wider results differ only in what they are called.
+    const Type* narrow = source->operands[0]->type;
+    const bool widens = narrow->holdsUnsigned() && narrow->scalar()->bits < source->type->scalar()->bits;
+    if (widens && inst->type->width() == narrow->width() && !narrow->packed)
+      return b.convert(inst->type, source->operands[0]);
+  }
   const bool changesSignOnly = inst->type->holdsIntegers() &&
                                source->type == b.types().withKind(inst->type, source->type->scalar()->kind) &&
                                source->type->holdsIntegers();
@@ -192,6 +209,7 @@ Inst* simplifyInst(Builder& b, Inst* inst) {
     case Op::Gt:
     case Op::Ge: return simplifyOrder(b, inst);
     case Op::Convert: {
+      if (Inst* choice = castOfChoice(b, inst)) return choice;
       const bool keepsBits = inst->type->holdsIntegers() && first->type->holdsIntegers() && !inst->type->packed &&
                              !first->type->packed && tightSize(inst->type) == tightSize(first->type);
       return keepsBits ? b.bitcast(inst->type, first->is(Op::Bitcast) ? first->operands[0] : first) : nullptr;

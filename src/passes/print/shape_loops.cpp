@@ -108,23 +108,6 @@ Inst* counterOf(const Body& outer, Body::const_iterator position, const SideTabl
   return nullptr;
 }
 
-/// DXC refuses `[unroll]` on a loop whose trips it cannot count.
-bool hasFixedTripCount(const Inst* loop, const Inst* counter, const Inst* test) {
-  if (counter == nullptr || test == nullptr || !counter->operands[0]->is(Op::Constant)) return false;
-  const auto isCounterWithConstant = [&](const Inst* inst) {
-    return inst->operands.size() == 2 && inst->operands[0]->is(Op::Load) && inst->operands[0]->operands[0] == counter &&
-           inst->operands[1]->is(Op::Constant);
-  };
-  const auto changesCounter = [&](const Inst* inst) {
-    return !inst->is(Op::Load) && std::ranges::count(inst->operands, counter) > 0;
-  };
-  const auto isOddStep = [&](const Inst* inst) {
-    return changesCounter(inst) && !isCounterWithConstant(inst->operands.back());
-  };
-  return isCounterWithConstant(test->operands[0]) && !anyInst(loop->bodies[0], changesCounter) &&
-         !anyInst(loop->bodies[1], isOddStep);
-}
-
 void markHeaders(const Body& body, const SideTable<uint32_t>& uses) {
   for (auto at = body.begin(); at != body.end(); ++at) {
     Inst* loop = *at;
@@ -134,7 +117,6 @@ void markHeaders(const Body& body, const SideTable<uint32_t>& uses) {
     if (test != nullptr) test->flags |= kLoopHeader;
     if (counter != nullptr) counter->flags |= kLoopHeader;
     if (counter != nullptr && counter->name.empty()) counter->name += 'i';
-    if (!hasFixedTripCount(loop, counter, test)) loop->flags &= ~kUnroll;
   }
 }
 
