@@ -4,6 +4,7 @@
 
 #include "backend/common/speller.h"
 #include "backend/cuda/cuda_dialect.h"
+#include "ir/constant.h"
 #include "support/text.h"
 
 namespace shadeport::backend {
@@ -179,7 +180,7 @@ std::string CudaDialect::defineByComponent(const Inst* inst, Speller& speller) {
     }
     components.push_back(scalarArithmetic(inst, scalars, speller).text);
   }
-  support_.add(vectorFunction(speller.type(inst->type), name, parameters, components));
+  define(vectorFunction(speller.type(inst->type), name, parameters, components));
   return name;
 }
 
@@ -191,14 +192,30 @@ void CudaDialect::prepareCompound(const Inst* value, Speller& speller) {
   } else {
     return;
   }
-  support_.add(fmt::format("static __device__ void operator{0}=({1}& a, {2} b) {{ a = a {0} b; }}",
-                           operatorOf(value->op, value->type), speller.type(value->type),
-                           speller.type(value->operands[1]->type)));
+  define(fmt::format("static __device__ void operator{0}=({1}& a, {2} b) {{ a = a {0} b; }}",
+                     operatorOf(value->op, value->type), speller.type(value->type),
+                     speller.type(value->operands[1]->type)));
 }
 
 std::optional<Expr> CudaDialect::arithmetic(const Inst* inst, Speller& speller) {
   if (!worksByComponent(inst)) return std::nullopt;
-  return combine(inst, speller.values(inst->operands), speller);
+  const bool promotes = inst->type->isScalar() && !inst->is(Op::Bitcast);
+  std::vector<Expr> operands;
+  for (const Inst* operand : inst->operands)
+    operands.push_back(promotes ? promoted(operand, speller) : speller.value(operand));
+  return combine(inst, operands, speller);
+}
+
+Expr CudaDialect::promoted(const Inst* operand, Speller& speller) {
+  const Type* type = operand->type;
+  if (!type->isScalar() || !type->holdsIntegers() || type->bits >= 32) return speller.value(operand);
+  if (operand->is(Op::Constant)) {
+    const int64_t number = type->holdsSigned() ? signedValue(operand) : static_cast<int64_t>(operand->bits);
+    return {std::to_string(number), number < 0 ? Precedence::Unary : Precedence::Postfix};
+  }
+  const bool staysInRange = operand->is(Op::Shr) || (operand->op >= Op::And && operand->op <= Op::Xor);
+  if (!staysInRange || !operand->has(kInline) || operand->isSpecialized()) return speller.value(operand);
+  return spellOperation(operand, {promoted(operand->operands[0], speller), promoted(operand->operands[1], speller)});
 }
 
 Expr CudaDialect::combine(const Inst* inst, const std::vector<Expr>& operands, Speller& speller) {

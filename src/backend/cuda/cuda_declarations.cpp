@@ -66,18 +66,15 @@ std::string cudaNumberName(const Type* type) {
 }
 
 CudaDialect::CudaDialect(const Job& job, std::vector<Argument> arguments)
-    : job_(job),
-      arguments_(std::move(arguments)),
-      valueArrays_(arraysUsedAsValues(job.module)),
-      support_([this](const std::string& text) { define(text); }) {}
+    : job_(job), arguments_(std::move(arguments)), valueArrays_(arraysUsedAsValues(job.module)) {}
 
 std::string CudaDialect::vectorType(const Type* type, Speller& speller) {
   std::string name = cudaNumberName(type);
   if (type->count == 4 && type->element->bits == 64) support_.add(fmt::format(kWideVector, name));
   if (isBuiltIn(type)) return name;
   const bool isAligned = holdsHalves(type) && type->count != 3;
-  support_.add(fmt::format("struct {}{} {{ {} {}; }};", isAligned ? fmt::format("alignas({}) ", 2 * type->count) : "",
-                           name, speller.type(type->element), join(std::span(kComponents).first(type->count), ", ")));
+  define(fmt::format("struct {}{} {{ {} {}; }};", isAligned ? fmt::format("alignas({}) ", 2 * type->count) : "", name,
+                     speller.type(type->element), join(std::span(kComponents).first(type->count), ", ")));
   return name;
 }
 
@@ -87,8 +84,8 @@ std::string CudaDialect::numberType(const Type* type, Speller& speller) {
   if (type->is(TypeKind::Vector)) return vectorType(type, speller);
   std::string name = cudaNumberName(type);
   if (type->is(TypeKind::Matrix)) {
-    support_.add(kArrayTemplate);
-    support_.add(fmt::format("using {} = Array<{}, {}>;", name, speller.type(type->element), type->count));
+    define(kArrayTemplate);
+    define(fmt::format("using {} = Array<{}, {}>;", name, speller.type(type->element), type->count));
   } else if (holdsHalves(type)) {
     defineHalf();
   }
@@ -98,16 +95,17 @@ std::string CudaDialect::numberType(const Type* type, Speller& speller) {
 
 std::string_view CudaDialect::arrayTemplate(const Type* array) {
   if (array->is(TypeKind::Array) && !valueArrays_.contains(array)) return "";
-  support_.add(kArrayTemplate);
+  define(kArrayTemplate);
   return "Array";
 }
 
 std::string CudaDialect::staticInitialiser(const Inst* value, Speller& speller) {
   const Type* type = value->type;
+  if (type->isScalar() && type->holdsIntegers()) return promoted(value, speller).text;
   if (type->isScalar() && !holdsHalves(type)) return speller.value(value).text;
   if (type->isScalar()) {
     if (value->is(Op::Constant)) return fmt::format("HalfBits{{0x{:04X}}}", value->bits);
-    if (value->is(Op::SpecConstant)) return specializedHalf(value);
+    if (value->is(Op::SpecConstant)) return specializedHalf(value, speller);
     const std::string ifTrue = staticInitialiser(value->operands[1], speller);
     return fmt::format("({} ? {} : {})", speller.value(value->operands[0]).within(Precedence::LogicalOr), ifTrue,
                        staticInitialiser(value->operands[2], speller));

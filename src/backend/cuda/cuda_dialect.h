@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "backend/backend.h"
@@ -29,7 +30,7 @@ class CudaDialect final : public Dialect {
   CudaDialect(const Job& job, std::vector<Argument> arguments);
 
   const ReservedWords& reservedWords() const override { return cudaReservedWords(); }
-  std::string preamble() const override { return support_.typeAliases(); }
+  std::string preamble() const override { return support_.text(); }
   std::string numberType(const ir::Type* type, Speller& speller) override;
   std::string_view arrayTemplate(const ir::Type* array) override;
   std::string global(const ir::Inst* global, Speller& speller) override;
@@ -60,6 +61,8 @@ class CudaDialect final : public Dialect {
   std::optional<Expr> arithmetic(const ir::Inst* inst, Speller& speller);
   /// The same, of operands that are spelt already.
   Expr combine(const ir::Inst* inst, const std::vector<Expr>& operands, Speller& speller);
+  /// An operand of scalar arithmetic, without the casts that C's promotion to int makes needless.
+  Expr promoted(const ir::Inst* operand, Speller& speller);
   Expr scalarArithmetic(const ir::Inst* inst, std::vector<Expr> operands, Speller& speller);
   /// Defines the function or operator that does an operation on each component, and gives its name.
   std::string defineByComponent(const ir::Inst* inst, Speller& speller);
@@ -71,7 +74,7 @@ class CudaDialect final : public Dialect {
   /// The same for a vector, two components at a time. False if no instruction does that.
   bool defineForHalfPairs(const ir::Inst* inst, const std::string& name, Speller& speller);
   Expr doubleToHalf(const Expr& value);
-  std::string specializedHalf(const ir::Inst* value);
+  std::string specializedHalf(const ir::Inst* value, Speller& speller);
 
   // cuda_memory.cpp
   Expr atomic(const ir::Inst* inst, Speller& speller);
@@ -91,6 +94,7 @@ class CudaDialect final : public Dialect {
   std::vector<Argument> arguments_;
   std::set<const ir::Type*> valueArrays_;
   CudaSupport support_;
+  std::map<const ir::Inst*, std::string> halfSources_;  ///< The double that gives each specialised half.
 };
 
 /// A function of one line that returns a vector.

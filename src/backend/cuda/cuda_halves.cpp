@@ -82,8 +82,8 @@ void CudaDialect::defineForHalf(const Inst* inst, const std::string& name, const
     requireVersion(job_, kHalfArithmetic, inst->location, "half arithmetic");
     body = inlinePtx(inst, "", 'h', ".bits", "abc") + " return a;";
   }
-  support_.add(fmt::format("static __device__ {} {}({}) {{ {} }}", givesHalf ? "half" : "bool", name,
-                           parametersOf(inst, true), body));
+  define(fmt::format("static __device__ {} {}({}) {{ {} }}", givesHalf ? "half" : "bool", name,
+                     parametersOf(inst, true), body));
 }
 
 bool CudaDialect::defineForHalfPairs(const Inst* inst, const std::string& name, Speller& speller) {
@@ -102,9 +102,9 @@ bool CudaDialect::defineForHalfPairs(const Inst* inst, const std::string& name, 
     return fmt::format("{} = bit_cast<{}>({})", "uvw"[i], words, "abc"[i]);
   });
   const auto step = [&](std::string_view part) { return inlinePtx(inst, "x2", 'r', part, "uvw"); };
-  support_.add(fmt::format("static __device__ {0} {1}({2}) {{\n    {3} {4};\n    {5}\n    return bit_cast<{0}>(u);\n}}",
-                           type, name, parametersOf(inst, false), words, casts,
-                           inst->type->count == 2 ? step("") : step(".x") + "\n    " + step(".y")));
+  define(fmt::format("static __device__ {0} {1}({2}) {{\n    {3} {4};\n    {5}\n    return bit_cast<{0}>(u);\n}}", type,
+                     name, parametersOf(inst, false), words, casts,
+                     inst->type->count == 2 ? step("") : step(".x") + "\n    " + step(".y")));
   return true;
 }
 
@@ -114,14 +114,16 @@ Expr CudaDialect::doubleToHalf(const Expr& value) {
   return spellCall("double_to_half", std::array{value});
 }
 
-std::string CudaDialect::specializedHalf(const Inst* value) {
+std::string CudaDialect::specializedHalf(const Inst* value, Speller& speller) {
   defineHalf();
   support_.add(kHalfConstant);
-  const std::string macro = specConstantMacro(value->literals[0]);
+  std::string& source = halfSources_[value];
+  if (source.empty()) source = speller.namer().claim(speller.name(value) + "_given", "given", NameLevel::File);
   // The largest half is 65504, so this stands for infinity.
   const double initial = std::clamp(floatValue(value->defaultValue), -1e9, 1e9);
-  support_.add(fmt::format("#ifndef {0}\n#define {0} {1}\n#endif", macro, initial));
-  return fmt::format("half_constant({})", macro);
+  define(fmt::format("#ifdef {0}\nconstexpr double {1} = {0};\n#else\nconstexpr double {1} = {2};\n#endif",
+                     specConstantMacro(value->literals[0]), source, initial));
+  return fmt::format("half_constant({})", source);
 }
 
 }  // namespace shadeport::backend

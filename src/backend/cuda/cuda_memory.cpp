@@ -67,6 +67,7 @@ Op stepOf(Op atomic) {
 void CudaDialect::defineAtomic(const Inst* inst, const std::string& name, Speller& speller) {
   const std::string type = speller.type(inst->type);
   const std::string bits = bitsTypeOf(inst->type);
+  support_.noteTypesIn(bits);
   const bool compares = inst->is(Op::AtomicCompareExchange);
   const bool isWideInteger = inst->type->holdsIntegers() && inst->type->bits == 64;
   std::string result;
@@ -87,8 +88,8 @@ void CudaDialect::defineAtomic(const Inst* inst, const std::string& name, Spelle
     support_.add(kAtomicUpdate);
     result = fmt::format("atomic_update<{}>(p, [=]({} old) {{ return {}; }})", bits, type, updated);
   }
-  support_.add(fmt::format("static __device__ {0} {1}({0}* p, {2}{0} v) {{ return {3}; }}", type, name,
-                           compares ? type + " expected, " : "", result));
+  define(fmt::format("static __device__ {0} {1}({0}* p, {2}{0} v) {{ return {3}; }}", type, name,
+                     compares ? type + " expected, " : "", result));
 }
 
 // atomicMin and atomicMax compare by the pointer's type; a volatile access is CUDA's relaxed load and store.

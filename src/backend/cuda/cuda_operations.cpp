@@ -97,7 +97,7 @@ Expr packedDot(const Inst* inst, Speller& speller) {
 Expr CudaDialect::floatFromBits(std::string_view bits) const { return {fmt::format("__uint_as_float({})", bits)}; }
 
 Expr CudaDialect::component(const Expr& vector, const Expr& index) {
-  support_.add("template <typename V> static __device__ auto& component(V&& v, uint i) { return (&v.x)[i]; }");
+  define("template <typename V> static __device__ auto& component(V&& v, uint i) { return (&v.x)[i]; }");
   return spellCall("component", std::array{vector, index});
 }
 
@@ -117,7 +117,7 @@ Expr CudaDialect::gather(const Inst* inst, Speller& speller) {
     chosen.push_back(components[inst->is(Op::Swizzle) ? inst->literals[i] : i % components.size()]);
     if (inst->is(Op::Swizzle)) function += chosen.back().back();
   }
-  support_.add(vectorFunction(speller.type(inst->type), function, parameters, chosen));
+  define(vectorFunction(speller.type(inst->type), function, parameters, chosen));
   return spellCall(function, speller.values(inst->operands));
 }
 
@@ -125,7 +125,7 @@ Expr CudaDialect::reduceVotes(const Inst* inst, Speller& speller) {
   const Type* vector = inst->operands[0]->type;
   const std::string_view name = info(inst->op).name;
   const auto component = [](char c) { return std::string("a.") + c; };
-  support_.add(fmt::format(
+  define(fmt::format(
       "static __device__ bool {}({} a) {{ return {}; }}", name, speller.type(vector),
       join(std::string_view("xyzw").substr(0, vector->count), inst->is(Op::Any) ? " || " : " && ", component)));
   return spellCall(name, speller.values(inst->operands));
@@ -141,8 +141,8 @@ Expr CudaDialect::waveOperation(const Inst* inst, Speller& speller) {
     requireVersion(job_, {8, 0}, inst->location, "a native reduction");
     return spellCall(fmt::format("__reduce_{}_sync", kNames[combiner]), std::array{in[1], in[0]});
   }
-  support_.add(kReductionByShuffles);
-  support_.add(fmt::format(fmt::runtime(kReduction), speller.type(inst->type), kNames[combiner], kSteps[combiner]));
+  define(kReductionByShuffles);
+  define(fmt::format(fmt::runtime(kReduction), speller.type(inst->type), kNames[combiner], kSteps[combiner]));
   return spellCall(std::string("wave_reduce_") + kNames[combiner], in);
 }
 

@@ -50,8 +50,9 @@ const Snippet kHalfToFloat = {R"(static __device__ float half_bits_to_float(usho
 })"};
 
 void CudaSupport::add(const std::string& text) {
+  if (std::ranges::count(definitions_, text) > 0) return;
   noteTypesIn(text);
-  define_(text);
+  definitions_.push_back(text);
 }
 
 void CudaSupport::add(const Snippet& snippet) {
@@ -67,9 +68,16 @@ void CudaSupport::noteTypesIn(std::string_view text) {
   }
 }
 
-std::string CudaSupport::typeAliases() const {
-  return join(aliases_, "",
-              [](size_t i) { return fmt::format("using {} = {};\n", kAliases[i].name, kAliases[i].type); });
+std::string CudaSupport::text() const {
+  std::string text;
+  for (const size_t i : aliases_) text += fmt::format("using {} = {};\n", kAliases[i].name, kAliases[i].type);
+  bool followsLine = false;
+  for (const std::string& definition : definitions_) {
+    const bool isLine = definition.find('\n') == std::string::npos;
+    text += (isLine && followsLine ? "" : "\n") + definition + "\n";
+    followsLine = isLine;
+  }
+  return text;
 }
 
 }  // namespace shadeport::backend

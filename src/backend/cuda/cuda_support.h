@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace shadeport::backend {
 
@@ -14,19 +14,18 @@ struct Snippet {
   std::array<const Snippet*, 4> needs = {};
 };
 
-/// The definitions at the top of an output. Each appears once, and only if it is used.
+/// The first section of an output: what it has in place of headers, for images and for the types that CUDA lacks. Each
+/// definition appears once, and only if it is used. None uses the operators and types that the dialect defines later.
 class CudaSupport {
  public:
-  explicit CudaSupport(std::function<void(const std::string&)> define) : define_(std::move(define)) {}
-
   void add(const std::string& text);
   void add(const Snippet& snippet);
   /// Declares the short names of C's integer types that the text has.
   void noteTypesIn(std::string_view text);
-  std::string typeAliases() const;
+  std::string text() const;
 
  private:
-  std::function<void(const std::string&)> define_;
+  std::vector<std::string> definitions_;
   std::set<size_t> aliases_ = {0};
 };
 

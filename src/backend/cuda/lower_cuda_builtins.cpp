@@ -44,9 +44,29 @@ Inst* localIndex(Builder& b, const EntryPoint& entry) {
   return index;
 }
 
+/// The global id is long to write as a vector, so a function that uses it more than once that way gives it a name.
+void shareGlobalId(Module& module, Function& function) {
+  const auto isUnnamedId = [](const Inst* value) {
+    return value->is(Op::Builtin) && value->name.empty() && value->literalAs<Builtin>(0) == Builtin::GlobalInvocationId;
+  };
+  std::vector<Inst**> uses;
+  forEachInst(function.body, [&](Inst* inst) {
+    for (Inst*& operand : inst->operands) {
+      if (!inst->is(Op::Extract) && isUnnamedId(operand)) uses.push_back(&operand);
+    }
+  });
+  if (uses.size() < 2) return;
+  Body start;
+  Inst* id = Builder(module, start, function.location).builtin(Builtin::GlobalInvocationId);
+  id->name = "global_id";
+  function.body.insert(function.body.begin(), id);
+  for (Inst** use : uses) *use = id;
+}
+
 }  // namespace
 
 void lowerCudaBuiltins(Module& module) {
+  for (Function* function : module.functions) shareGlobalId(module, *function);
   const EntryPoint& entry = module.entry();
   rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
     if (!inst->is(Op::Builtin)) return nullptr;
