@@ -40,10 +40,12 @@ spv_target_env environmentOf(WordSpan words) {
   return minor <= 5 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
 }
 
-bool isValid(WordSpan words, bool scalarLayout, FirstError& error) {
+/// Naming the ids takes as long as all the checks, and only a message needs it.
+bool isValid(WordSpan words, bool scalarLayout, FirstError& error, bool withNames = false) {
   spvtools::SpirvTools tools(environmentOf(words));
   tools.SetMessageConsumer(error.consumer());
   spvtools::ValidatorOptions options;
+  options.SetFriendlyNames(withNames);
   options.SetRelaxBlockLayout(true);
   options.SetUniformBufferStandardLayout(true);
   options.SetScalarBlockLayout(scalarLayout);
@@ -96,7 +98,7 @@ bool runPasses(WordSpan words, bool keepControlFlow, Words& optimized, FirstErro
     optimizer.RegisterPassesFromFlags({"--private-to-local", "--scalar-replacement=100",
                                        "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
                                        "--simplify-instructions", "--combine-access-chains", "--vector-dce",
-                                       "--eliminate-dead-inserts", "--eliminate-dead-const"});
+                                       "--eliminate-dead-inserts"});
   } else {
     optimizer.RegisterPerformancePasses();
   }
@@ -156,7 +158,8 @@ Assembly assemble(std::string_view text) {
   for (const uint32_t minor : minors) {
     assembly.words[1] = 1U << 16 | minor << 8;
     FirstError fault;
-    if (isValid(assembly.words, true, fault)) return assembly;
+    assembly.isValid = isValid(assembly.words, true, fault);
+    if (assembly.isValid) return assembly;
     if (fault.position.index > furthest) std::tie(furthest, best) = std::pair(fault.position.index, minor);
   }
   assembly.words[1] = 1U << 16 | best << 8;
@@ -173,9 +176,11 @@ std::string disassemble(WordSpan words) {
   return text;
 }
 
-void validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines) {
+bool validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines) {
+  if (!needsScalarBlockLayout(words)) return false;
+  if (FirstError ignored; isValid(words, true, ignored)) return true;
   FirstError error;
-  if (isValid(words, true, error)) return;
+  isValid(words, true, error, true);
   const size_t index = std::max<size_t>(error.position.index, 1) - 1;
   throw CompileError(index < assemblyLines.size() ? assemblyLines[index] : locate(words, index, files),
                      "invalid SPIR-V: " + error.message);

@@ -18,12 +18,14 @@ std::string toBytes(WordSpan words);
 struct Assembly {
   Words words;
   std::vector<Location> lines;  ///< One for each instruction.
+  bool isValid = false;
 };
 Assembly assemble(std::string_view text);
 std::string disassemble(WordSpan words);
 
 /// Holds the module to Vulkan's rules, with any buffer layout that Vulkan can be asked to take.
-void validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines = {});
+/// Gives whether the module needs scalar block layout.
+bool validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines = {});
 /// True if a valid module needs Vulkan's scalarBlockLayout feature.
 bool needsScalarBlockLayout(WordSpan words);
 
