@@ -20,22 +20,24 @@ std::optional<LoadedModule> load(const Source& source, const Options& options, S
   const InputKind kind = classify(source.path, content, options);
   LoadedModule module;
   module.language = kind.language;
+  bool isKnownValid = false;
   if (kind.language == Language::Spirv) {
     module.words = spirv::fromBytes(content);
   } else if (files.setText(0, std::move(content)); kind.language == Language::SpirvAssembly) {
     spirv::Assembly assembly = spirv::assemble(files.text(0));
     module.words = std::move(assembly.words);
     module.assemblyLines = std::move(assembly.lines);
+    isKnownValid = assembly.isValid;
   } else {
     const frontend::Input input{files, diagnostics, options, kind.stage};
     static_cast<frontend::Module&>(module) =
         kind.language == Language::Glsl ? frontend::compileGlsl(input) : frontend::compileHlsl(input);
     if (diagnostics.errorCount() > 0) return std::nullopt;
   }
-  spirv::validate(module.words, files, module.assemblyLines);
+  if (!isKnownValid) module.needsScalarLayout = spirv::validate(module.words, files, module.assemblyLines);
   if (!options.specConstants.empty()) {
     module.words = spirv::setSpecConstants(module.words, spirv::Binary(module.words, files), options.specConstants);
-    spirv::validate(module.words, files, module.assemblyLines);
+    module.needsScalarLayout = spirv::validate(module.words, files, module.assemblyLines);
   }
   return module;
 }

@@ -13,6 +13,7 @@ namespace shadeport::driver {
 struct LoadedModule : frontend::Module {
   Language language = Language::Spirv;
   std::vector<Location> assemblyLines;
+  std::optional<bool> needsScalarLayout;  ///< Where validation has told.
 };
 
 /// Gives nothing if the front end reported errors. Throws CompileError.

@@ -107,7 +107,8 @@ Output Translator::spirvOutput(Target target) const {
                                [](const std::string& path) { return std::filesystem::path(path).filename().string(); });
   }
   Output output{target};
-  const bool needsScalarLayout = spirv::needsScalarBlockLayout(words);
+  // Choosing entry points or optimising may drop the block that needed it.
+  const bool needsScalarLayout = loaded_.needsScalarLayout != false && spirv::needsScalarBlockLayout(words);
   for (const Entry& entry : entries_) {
     Reflection& reflection = output.reflections.emplace_back(entry.reflection);
     reflection.target = target;
