@@ -107,7 +107,7 @@ HlslDialect lowerToHlsl(const Job& job) {
   // Last of these, as any of them may ask for a built-in.
   passes.run("pass-down", passDown, module, Ambient{.builtin = isSemantic});
   finishForPrinting(job, needsName, nameAggregateConstants);
-  passes.run("limit-unrolling", limitUnrolling, module);
+  passes.run("hlsl-loops", legalizeLoops, module);
 
   // The passes may have added shared memory.
   checkLimits(module, limitsOf(Target::Hlsl));

@@ -25,7 +25,8 @@ void lowerAddressAccesses(ir::Module& module);
 /// Gives a variable to each array or struct constant that is used outside an initialiser, as HLSL has no such literal.
 void nameAggregateConstants(ir::Module& module);
 
-/// Keeps `[unroll]` only on the loops that DXC can unroll, and quickly. In SPIR-V it is just a hint. Runs last.
-void limitUnrolling(ir::Module& module);
+/// Keeps `[unroll]` only on the loops that DXC can unroll, and quickly. A loop whose step is zero until the host sets a
+/// specialisation constant gets a test of that step, so that it is not endless. Runs on the form that is printed.
+void legalizeLoops(ir::Module& module);
 
 }  // namespace shadeport::backend
