@@ -69,6 +69,10 @@ TEST(MslOutput, EachConstructCompilesAsTheVersionThatItNamesAndNoEarlier) {
       {kLongs, "data[0] = uint(uint64_t(data[1]) * data[2] >> 32);", 22, 22},
       {kWideAtomics, "wide = data[0];", 23, 23},
       {kWideAtomics, "atomicMax(wide, 7ul);", 24, 24},
+      {kLongs + "layout(binding = 1) coherent buffer C { uint64_t wide; uint count; };",
+       "wide += atomicCompSwap(count, 1, 2);", 32, 32},
+      {"layout(binding = 1) uniform samplerCubeShadow s;", "data[0] = uint(textureGrad(s, vec4(1), vec3(0), vec3(0)));",
+       20, 20},
       {"layout(binding = 1, r32ui) uniform uimage2D i;", "data[0] = imageAtomicAdd(i, ivec2(1), 2);", 31, 31},
       {"layout(binding = 1, r32ui) uniform uimageCube i;", "imageAtomicOr(i, ivec3(1), 2);", 40, 40},
       {"layout(binding = 1, r32ui) coherent uniform uimage2D i;", "imageStore(i, ivec2(0), imageLoad(i, ivec2(1)));",
@@ -210,9 +214,38 @@ Check floatAtomics(TargetVersion version) {
   return check;
 }
 
+Check sharedMatricesAndBools() {
+  const std::string text = shader("struct S { mat2 m; bool b[2]; bvec2 v; uint u; };\nshared S all[3];",
+                                  R"(all[data[0]] = S(mat2(1, 2, 3, 4), bool[](false, true), bvec2(true, false), 9);
+      all[1].m[1].y = 7; all[1].v[data[0]] = true;
+      barrier();
+      S copy = all[1];
+      data[0] = uint((copy.m * vec2(1, 10)).y); data[1] = uint(copy.b[0]) + 2 * uint(copy.b[1]);
+      data[2] = copy.v == bvec2(true) ? copy.u : 0;)");
+  Check check{jobFromText("shared.comp", text, {{1, 0, 0}})};
+  check.outputs[0] = Expected({72, 2, 9});
+  return check;
+}
+
+Check untouchedDoubles() {
+  const std::string text =
+      shader("layout(binding = 1) buffer D { uint a; dvec3 b; double c; uint d; };", "data[0] = d;");
+  Words words(16);
+  words.push_back(5);
+  return Check{jobFromText("doubles.comp", text, {{}, words})}.writes(0, Expected({5}));
+}
+
+TEST(MslOutput, KeepsMatricesOutOfThreadgroupMemoryBeforeMetal3) {
+  const std::string text = shader("shared mat2 m;", "m[data[0]].x = 1; barrier(); data[0] = uint(determinant(m));");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "threadgroup array<float2, 2> m;", translate(text).outputs.at(0).code);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "threadgroup float2x2 m;",
+                      translate(text, {.mslVersion = versionOf(30)}).outputs.at(0).code);
+}
+
 TEST(MslOutput, RunsWhatOnlyMetalNeeds) {
-  expectPasses(Executor::Msl, std::array{pastTheSlots(), functionConstants(), levelsOfARow(), readAfterWrite(),
-                                         floatAtomics({2, 4}), floatAtomics({3, 0})});
+  expectPasses(Executor::Msl,
+               std::array{pastTheSlots(), functionConstants(), levelsOfARow(), readAfterWrite(), floatAtomics({2, 4}),
+                          floatAtomics({3, 0}), sharedMatricesAndBools(), untouchedDoubles()});
 }
 
 TEST(MslOutput, ReflectsHowEachConstantIsSet) {

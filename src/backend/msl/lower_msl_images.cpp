@@ -60,7 +60,7 @@ class ImageLowering {
     if (shape_.arrayed) arguments_.push_back(layer(coordinates, axes));
     add(kImageCompare, types_.f32());
     if (axes > 1) add(kImageLod, types_.f32());
-    add(kImageGradients, types_.f32());
+    addGradients();
     add(kImageMinLod, types_.f32());
     if (inst_->is(Op::ImageSample)) {
       add(kImageOffset, types_.i32());
@@ -117,6 +117,15 @@ class ImageLowering {
     for (size_t i = 0; i < (which == kImageGradients ? 2 : 1); ++i) {
       arguments_.push_back(convertTo(b_, scalar, inst_->operands[*index + i]));
     }
+  }
+
+  // Zero gradients are how GLSL compares at the first level of an array or cube, and every version has a level of 0.
+  void addGradients() {
+    const auto x = findOperand(inst_, kImageGradients);
+    const bool isFlat = x && isZeroConstant(inst_->operands[*x]) && isZeroConstant(inst_->operands[*x + 1]);
+    if (!isFlat || optional(kImageMinLod) != nullptr || !shape_.depth) return add(kImageGradients, types_.f32());
+    present_ |= kImageLod;
+    arguments_.push_back(b_.number(types_.f32(), 0));
   }
 
   // A gather reads the first level alone, so any offset can go into its coordinates.

@@ -65,9 +65,22 @@ bool hasPreciseArithmetic(const Module& module) {
   return found;
 }
 
+/// A buffer may have doubles among the members that the shader leaves alone. They are declared as integers.
 void refuseDoubles(const Job& job) {
+  const auto isDouble = [](const Type* type) { return type->is(TypeKind::Float) && type->bits == 64; };
+  const auto refuseAt = [&](Location location) { refuse(job, location, "a 64-bit float", "Metal has no double"); };
+  std::set<const Type*> seen;
+  forEachInst(job.module, [&](const Inst* inst) {
+    const auto check = [&](const Type* type) {
+      if (!type->is(TypeKind::Pointer) && seen.insert(type).second && contains(type, isDouble))
+        refuseAt(inst->location);
+    };
+    check(inst->type);
+    for (const Inst* operand : inst->operands) check(operand->type);
+  });
   forEachType(job.module, [&](const Type* type, Location location) {
-    if (type->is(TypeKind::Float) && type->bits == 64) refuse(job, location, "a 64-bit float", "Metal has no double");
+    const bool isOwn = type->is(TypeKind::Pointer) && type->space <= Space::Workgroup;
+    if ((isOwn || type->is(TypeKind::Matrix)) && contains(type, isDouble)) refuseAt(location);
   });
 }
 
@@ -117,6 +130,8 @@ MslDialect lowerToMsl(const Job& job) {
   lowerImages(job);
   passes.run("lower-waves", lowerWaves, module, WaveTarget::Msl);
   passes.run("lower-buffers", lowerBuffers, module, BufferModel::Metal);
+  passes.run("msl-coherence", chooseCoherentBuffers, module, job);
+  passes.run("msl-shared", lowerMslSharedMemory, module, job);
   passes.run("lower-atomics", lowerAtomics, module, hasVersion(job, {3, 0}) ? lacksAtomic<true> : lacksAtomic<false>);
   passes.run("polyfill", polyfill, module, lacks, false);
   passes.run("lower-to-statements", lowerToStatements, module);

@@ -35,7 +35,10 @@ bool isMember(const Argument& argument) { return argument.parameter.slot.kind ==
 std::string_view mslAddressSpace(const Inst* root) {
   switch (root->type->space) {
     case Space::Storage:
-    case Space::Device: return root->global->readOnly ? "const device" : "device";
+      if (root->global->readOnly && !root->global->coherent) return "const device";
+      [[fallthrough]];
+    // glslang lets a shader write through a read-only reference.
+    case Space::Device: return root->global->coherent ? "coherent device" : "device";
     case Space::Workgroup: return "threadgroup";
     case Space::Function:
     case Space::Private: return "thread";
@@ -65,6 +68,7 @@ std::string MslDialect::preamble() const {
 
 std::string MslDialect::numberType(const Type* type, Speller& speller) {
   if (type->isHandle()) return handleType(type, speller);
+  if (type->scalar()->bits == 64 && type->holdsFloats()) return numberTypeOf("ulong", type);
   return (type->packed ? "packed_" : "") + commonNumberType(type);
 }
 

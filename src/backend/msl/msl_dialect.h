@@ -72,7 +72,7 @@ class MslDialect : public Dialect {
 /// Takes all the steps but printing.
 MslDialect lowerToMsl(const Job& job);
 
-/// "device", "const device", "constant", "threadgroup" or "thread", for a root.
+/// Such as "const device" or "threadgroup", for a root.
 std::string_view mslAddressSpace(const ir::Inst* root);
 /// What follows `atomic_` in the name of a buffer's or a texture's function, such as "fetch_add".
 std::string_view mslAtomicVerb(const ir::Inst* atomic);

@@ -40,7 +40,8 @@ static void store_at(device uint* buffer, uint offset, T value) {
 
 /// The space without its `const`.
 std::string_view atomicSpace(const Inst* pointer) {
-  return pointer->type->space == Space::Workgroup ? "threadgroup" : "device";
+  const std::string_view space = mslAddressSpace(rootOf(pointer));
+  return space == "const device" ? "device" : space;
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ std::string_view mslAtomicVerb(const Inst* atomic) {
 Expr MslDialect::addressOf(const Inst* pointer, const std::string& pointerType, Speller& speller) {
   if (pointer->is(Op::RawAddress)) {
     const std::vector<Expr> in = speller.values(pointer->operands);
-    return {fmt::format("({})((device uchar*){} + {})", pointerType, in[0].within(Precedence::Unary),
+    return {fmt::format("({})(({} uchar*){} + {})", pointerType, atomicSpace(pointer), in[0].within(Precedence::Unary),
                         in[1].within(Precedence::Multiplicative)),
             Precedence::Unary};
   }

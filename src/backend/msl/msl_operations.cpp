@@ -5,6 +5,7 @@
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/msl/msl_dialect.h"
+#include "ir/constant.h"
 #include "support/text.h"
 
 namespace shadeport::backend {
@@ -77,6 +78,11 @@ std::string literalOf(std::string_view text) {
          '"';
 }
 
+bool isSaturation(Module& module, const Inst* clamp) {
+  return clamp->type->holdsFloats() && isZeroConstant(clamp->operands[1]) &&
+         clamp->operands[2] == floatConstant(module, clamp->type, 1);
+}
+
 /// A change of signedness alone reads better as a conversion.
 bool isPlainCast(const Inst* bitcast) {
   const Type* from = bitcast->operands[0]->type;
@@ -119,6 +125,9 @@ std::optional<Expr> MslDialect::operation(const Inst* inst, Speller& speller) {
     case Op::WaveReduce: return spellCall(reductionName(inst), speller.values(in));
     case Op::QuadSwap:
       return Expr{fmt::format("quad_shuffle_xor({}, {})", speller.value(in[0]).text, inst->literals[0])};
+    case Op::Clamp:
+      if (isSaturation(job_.module, inst)) return spellCall("saturate", std::array{speller.value(in[0])});
+      break;
     case Op::WaveBallot: define(kVotesOf); break;
     case Op::Bitcast:
       if (isPlainCast(inst)) return std::nullopt;

@@ -23,6 +23,13 @@ void lowerToOsLog(ir::Module& module);
 /// kind at one binding become views of the first.
 void chooseMslTables(ir::Module& module, const Job& job);
 
+/// Stores a bool in threadgroup memory as a byte, since Apple's compiler can crash on a bool there. Before Metal 3, a
+/// matrix has no constructor in that space, and is stored as an array of columns.
+void lowerMslSharedMemory(ir::Module& module, const Job& job);
+
+/// Leaves `coherent` only on the buffers that must be declared so: those that relaxed atomics cannot serve.
+void chooseCoherentBuffers(ir::Module& module, const Job& job);
+
 /// Notes the version that each type and operation needs.
 void checkMslSupport(const Job& job);
 

@@ -5,7 +5,8 @@ namespace shadeport::backend {
 const ReservedWords& mslReservedWords() {
   static constexpr ReservedWords kWords = {
       .keywords =
-          "array as_type compute constant device fragment generic global kernel local mesh metal object object_data "
+          "array as_type coherent compute constant device fragment generic global kernel local mesh metal object "
+          "object_data "
           "pipe ray_data read_only read_write stage_in thread threadgroup threadgroup_imageblock vertex visible "
           "write_only assert offsetof ptrdiff_t size_t atomic_int atomic_uint simd_vote mem_flags vec_step CHAR_* "
           "DBL_* FLT_* FP_* HALF_* HUGE_VAL* INFINITY INT_MAX INT_MIN LONG_* MAXFLOAT MAXHALF METAL_* M_1_PI* M_2_* "
@@ -16,7 +17,8 @@ const ReservedWords& mslReservedWords() {
           "compare_exchange compare_exchange_texel cos cosh cross determinant distance dot exp exp2 extract_bits "
           "fence_texture floor fma fmod fract insert_bits isinf isnan ldexp length load_at log log2 max "
           "memory_coherence* memory_fence memory_order* min mulhi normalize os_log* pack_float* popcount pow "
-          "precise quad_broadcast quad_shuffle* refract reverse_bits rint rsqrt select sign simd_* simdgroup_* sin "
+          "precise quad_broadcast quad_shuffle* refract reverse_bits rint rsqrt saturate select sign simd_* "
+          "simdgroup_* sin "
           "sinh smoothstep sqrt step store_at TableEntry tan tanh thread_scope* threadgroup_barrier transpose trunc "
           "unpack_snorm* unpack_unorm* votes_of",
       .library =
@@ -26,7 +28,7 @@ const ReservedWords& mslReservedWords() {
           "imageblock is_null_texture isfinite isnormal isordered isunordered length_squared level log10 mad24 "
           "madhi madsat mag_filter matrix max3 max_anisotropy median3 min3 min_filter min_lod_clamp mip_filter mix "
           "modf mul24 nextafter numeric_limits packed_vec powr quad_* raytracing reflect rhadd rotate round sampler "
-          "saturate signbit simd sincos sinpi sparse_color std subsat tanpi texture1d* texture2d* texture3d "
+          "signbit simd sincos sinpi sparse_color std subsat tanpi texture1d* texture2d* texture3d "
           "texture_buffer texturecube* uniform vec"};
   return kWords;
 }

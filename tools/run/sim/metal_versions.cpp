@@ -34,7 +34,7 @@ constexpr Introduction kIntroductions[] = {
     {"atomic_load atomic_store atomic_exchange atomic_compare_exchange_weak atomic_fetch_add atomic_fetch_sub "
      "atomic_fetch_min atomic_fetch_max atomic_fetch_and atomic_fetch_or atomic_fetch_xor atomic_min atomic_max",
      31, 31},
-    {"atomic_thread_fence memory_coherence_device os_log_default", 32, 32},
+    {"atomic_thread_fence coherent memory_coherence_device os_log_default", 32, 32},
 };
 
 bool lists(std::string_view names, std::string_view word) {

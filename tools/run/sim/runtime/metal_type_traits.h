@@ -18,9 +18,7 @@ template <bool Condition, class T = void>
 using enable_if_t = typename enable_if<Condition, T>::type;
 
 template <bool Condition, class Then, class Else>
-struct conditional : enable_if<true, Then> {};
-template <class Then, class Else>
-struct conditional<false, Then, Else> : enable_if<true, Else> {};
+struct conditional : __sim::Choice<Condition, Then, Else> {};
 template <bool Condition, class Then, class Else>
 using conditional_t = typename conditional<Condition, Then, Else>::type;
 

@@ -54,7 +54,7 @@ constexpr int kWidth<T, Vector<T, N, Packed>> = N;
   return result;
 // The operators belong to the plain vector and take it by value, so that scalars and packed vectors convert.
 #define SHADEPORT_OPERATOR(Result, op) \
-  friend constexpr Result operator op(Plain a, Plain b) { SHADEPORT_EACH(Result, a.e[i] op b.e[i]) }
+  friend constexpr Result operator op(Plain a, Plain b) { SHADEPORT_EACH(Result, Operand(a.e[i]) op Operand(b.e[i])) }
 #define SHADEPORT_SHIFT(op)                                                                                      \
   friend constexpr Plain operator op(Plain a, Plain b) { SHADEPORT_EACH(Plain, a.e[i] op(b.e[i] & kShiftMask)) } \
   template <class U, bool P, If<!__is_same(T, U) && __is_integral(U)> = 0>                                       \
@@ -67,10 +67,17 @@ constexpr int kWidth<T, Vector<T, N, Packed>> = N;
     *this = Vector<T, N>(*this) op operand;       \
   }
 
+template <bool Condition, class Then, class Else>
+struct Choice : EnableIf<true, Then> {};
+template <class Then, class Else>
+struct Choice<false, Then, Else> : EnableIf<true, Else> {};
+
 template <class T, int N>
 struct Operators {
   using Plain = Vector<T, N>;
   using Truth = Vector<bool, N>;
+  // C++ would promote these to int, where a product can overflow.
+  using Operand = typename Choice<__is_same(T, unsigned short), unsigned, T>::type;
   static constexpr int kShiftMask = 8 * sizeof(T) - 1;
 
   // clang-format off
