@@ -2,7 +2,6 @@
 #include <map>
 #include <set>
 
-#include "backend/common/refusals.h"
 #include "backend/common/version_gate.h"
 #include "backend/msl/msl_passes.h"
 #include "ir/constant.h"
@@ -43,7 +42,7 @@ Descriptor placeOf(const Inst* global) { return {global->global->set, global->gl
 /// One of Metal's declarations. The source's globals that differ only in format or qualifiers share it.
 struct Declaration {
   const Inst* first = nullptr;
-  const Type* type = nullptr;  ///< A handle or a flat array of them, before its uses are known.
+  const Type* type = nullptr;  ///< A handle or an array of them, before its uses are known.
   bool isUsed = false;
   bool reads = false;
   bool writes = false;
@@ -85,11 +84,8 @@ class Declarer {
   }
 
   Declaration& declarationOf(const Inst* global) {
-    const Type* type = global->pointee();
-    const bool isArray = type->is(TypeKind::Array);
-    uint32_t count = 1;
-    for (; type->is(TypeKind::Array); type = type->element) count *= type->count;
-    if (!type->isHandle()) refuse(job_, global->location, "a struct of images or samplers");
+    const Type* declared = global->pointee();
+    const Type* type = declared->isHandle() ? declared : declared->element;
     if (type->is(TypeKind::Image)) {
       const ImageShape& shape = type->image;
       const bool isWidened = shape.dimension == ImageDimension::D1 && widened_.contains(placeOf(global));
@@ -97,7 +93,7 @@ class Declarer {
                           {isWidened ? ImageDimension::D2 : shape.dimension, shape.arrayed, shape.multisampled,
                            shape.storage, "", shape.depth});
     }
-    if (isArray) type = types_.array(type, count);
+    type = passes::withHandle(types_, declared, type);
     Declaration*& found = byPlace_[{placeOf(global), type}];
     if (found == nullptr) found = &declarations_.emplace_back(Declaration{global, type});
     return *found;
@@ -147,16 +143,7 @@ class Declarer {
   /// The same element of the new declaration.
   Inst* repoint(Builder& b, Inst* handle) {
     const Inst* old = pointerOf(handle);
-    const Type* row = rootOf(old)->pointee();
-    Inst* flat = nullptr;
-    for (Inst* index : pathOf(old)) {
-      flat = flat == nullptr
-                 ? index
-                 : b.add(b.mul(b.convert(types_.u32(), flat), b.u32(row->count)), b.convert(types_.u32(), index));
-      row = row->element;
-    }
-    Inst* pointer = declarationOf(rootOf(old)).global;
-    if (flat != nullptr) pointer = b.access(pointer, {flat});
+    Inst* pointer = b.access(declarationOf(rootOf(old)).global, pathOf(old));
     return handle->is(Op::Load) ? b.load(pointer) : pointer;
   }
 

@@ -48,7 +48,8 @@ class MslDialect : public Dialect {
   std::string referent(const ir::Inst* root, Speller& speller);
 
   // msl_memory.cpp
-  Expr atomic(const ir::Inst* inst, Speller& speller);
+  /// `givesBits` is for the load of a float that is wanted as a uint.
+  Expr atomic(const ir::Inst* inst, Speller& speller, bool givesBits = false);
   static Expr addressOf(const ir::Inst* pointer, const std::string& pointerType, Speller& speller);
   Expr rawAccess(const ir::Inst* inst, Speller& speller);
   Expr pointerAt(const ir::Inst* inst, Speller& speller);

@@ -2,6 +2,7 @@
 
 #include "backend/common/speller.h"
 #include "backend/msl/msl_dialect.h"
+#include "ir/constant.h"
 
 namespace shadeport::backend {
 namespace {
@@ -76,14 +77,14 @@ Expr MslDialect::addressOf(const Inst* pointer, const std::string& pointerType, 
   for (size_t i = 0; i + 1 < path.size(); ++i) parent = parent->child(static_cast<uint32_t>(path[i]->bits));
   std::string step;
   if (parent->is(TypeKind::Vector) && !path.empty()) {
-    step = " + " + speller.value(path.back()).within(Precedence::Multiplicative);
+    if (!isZeroConstant(path.back())) step = " + " + speller.value(path.back()).within(Precedence::Multiplicative);
     path.pop_back();
   }
   return {fmt::format("({})&{}{}", pointerType, speller.place(root, path).text, step),
           step.empty() ? Precedence::Unary : Precedence::Additive};
 }
 
-Expr MslDialect::atomic(const Inst* inst, Speller& speller) {
+Expr MslDialect::atomic(const Inst* inst, Speller& speller, bool givesBits) {
   const Inst* pointer = inst->operands[0];
   const Type* type = inst->is(Op::AtomicLoad) ? inst->type : inst->operands[1]->type;
   const std::string_view space = atomicSpace(pointer);
@@ -109,7 +110,7 @@ Expr MslDialect::atomic(const Inst* inst, Speller& speller) {
     arguments.push_back({"memory_order_relaxed"});
   }
   Expr call = spellCall(function, arguments);
-  return asBits && inst->type->holdsFloats() ? spellCall("as_type<float>", std::array{call}) : call;
+  return asBits && inst->type->holdsFloats() && !givesBits ? spellCall("as_type<float>", std::array{call}) : call;
 }
 
 Expr MslDialect::rawAccess(const Inst* inst, Speller& speller) {

@@ -131,6 +131,10 @@ std::optional<Expr> MslDialect::operation(const Inst* inst, Speller& speller) {
     case Op::WaveBallot: define(kVotesOf); break;
     case Op::Bitcast:
       if (isPlainCast(inst)) return std::nullopt;
+      if (in[0]->is(Op::AtomicLoad) && in[0]->has(kInline) && in[0]->type->bits == 32 &&
+          inst->type->is(TypeKind::Uint)) {
+        return atomic(in[0], speller, true);
+      }
       return spellCall("as_type<" + speller.type(inst->type) + ">", speller.values(in));
     case Op::Select:
       if (in[0]->type->isScalar()) return std::nullopt;

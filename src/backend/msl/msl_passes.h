@@ -8,7 +8,7 @@
 namespace shadeport::backend {
 
 /// Replaces each global of images or samplers by the declarations that Metal needs for its uses: access, depth and
-/// coherence are part of a texture's type. A descriptor array has one dimension afterwards.
+/// coherence are part of a texture's type.
 void declareMslTextures(ir::Module& module, const Job& job);
 
 /// Gives each image operation the arguments of Metal's member function: an unsigned layer follows the coordinates, and

@@ -62,7 +62,7 @@ void describeTable(Argument& argument) {
   Parameter& parameter = argument.parameter;
   const Inst* global = argument.value;
   if (!global->is(Op::Global)) return;
-  if (parameter.kind == ParameterKind::Sampler) parameter.name = global->name;
+  if (global->type->space == Space::Handle && !global->name.empty()) parameter.name = global->name;
   // A buffer of sizes is the table for the array of buffers at its binding.
   if (!global->global->isDescriptorArray && parameter.kind != ParameterKind::BufferSize) return;
   parameter.element = parameter.kind;
