@@ -12,21 +12,6 @@ namespace {
 
 using namespace ir;
 
-std::string typeName(const Type* type) {
-  switch (type->kind) {
-    case TypeKind::Bool: return "bool";
-    case TypeKind::Float: return type->bits == 32 ? "float" : type->bits == 16 ? "half" : "double";
-    case TypeKind::Int:
-    case TypeKind::Uint: {
-      const char* name = type->is(TypeKind::Int) ? "int" : "uint";
-      return type->bits == 32 ? name : fmt::format("{}{}_t", name, type->bits);
-    }
-    case TypeKind::Vector: return fmt::format("{}{}", typeName(type->element), type->count);
-    case TypeKind::Matrix: return fmt::format("{}{}x{}", typeName(type->scalar()), type->count, type->element->count);
-    default: return type->name;
-  }
-}
-
 uint32_t sizeOf(const Type* type, const Layout& layout) {
   uint64_t size = type->is(TypeKind::Array) ? uint64_t{type->count} * layout.stride : extent(type, layout);
   return static_cast<uint32_t>(std::min<uint64_t>(size, UINT32_MAX));
@@ -96,6 +81,21 @@ SpecConstant describeConstant(const Inst* constant) {
 }
 
 }  // namespace
+
+std::string typeName(const Type* type) {
+  switch (type->kind) {
+    case TypeKind::Bool: return "bool";
+    case TypeKind::Float: return type->bits == 32 ? "float" : type->bits == 16 ? "half" : "double";
+    case TypeKind::Int:
+    case TypeKind::Uint: {
+      const char* name = type->is(TypeKind::Int) ? "int" : "uint";
+      return type->bits == 32 ? name : fmt::format("{}{}_t", name, type->bits);
+    }
+    case TypeKind::Vector: return fmt::format("{}{}", typeName(type->element), type->count);
+    case TypeKind::Matrix: return fmt::format("{}{}x{}", typeName(type->scalar()), type->count, type->element->count);
+    default: return type->name;
+  }
+}
 
 Reflection reflect(const Module& interface, const frontend::Module& source) {
   const EntryPoint& entry = interface.entry();

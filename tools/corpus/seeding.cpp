@@ -28,6 +28,9 @@ constexpr uint32_t kPeriod = 509;
 constexpr uint32_t kUnboundedDescriptors = 2;
 constexpr uint32_t kMostDescriptors = 64;
 
+/// HLSL rounds a constant buffer up to its 16-byte registers.
+size_t padded(size_t bytes) { return std::max<size_t>((bytes + 15) / 16 * 16, 16); }
+
 void repeat(run::Bytes& bytes, size_t start, size_t period) {
   for (size_t at = start + period; at < bytes.size(); at += period) {
     std::memcpy(&bytes[at], &bytes[start], std::min(period, bytes.size() - at));
@@ -74,7 +77,7 @@ class Seeder {
     job_.groups = {size[0] * size[1] * size[2] < 8 ? 8U : 2U, size[1] > 1 ? 2U : 1U, 1};
     job_.groups = own_.groups.value_or(recipe_.isOneGroup ? std::array{1U, 1U, 1U} : job_.groups);
     if (const auto& push = reflection_.pushConstants) {
-      job_.pushConstants.resize(push->size);
+      job_.pushConstants.resize(padded(push->size));
       fill(Fields(push->members).head, job_.pushConstants.data(), true);
     }
     for (const Resource& resource : reflection_.resources) {
@@ -120,7 +123,7 @@ class Seeder {
     const bool isAlias = !bytes.empty();
     const size_t count = fields.stride == 0 ? 0 : std::clamp(kMostBytes / fields.stride, 1U, kElements);
     const size_t size = std::max<size_t>(resource.size, fields.elementsStart + count * fields.stride);
-    bytes.resize(std::max({bytes.size(), (size + 15) / 16 * 16, size_t{16}}));
+    bytes.resize(std::max(bytes.size(), padded(size)));
     fill(fields.head, bytes.data(), resource.kind == ResourceKind::UniformBuffer, isAlias);
     for (size_t i = 0; i < std::min<size_t>(count, kPeriod); ++i) {
       fill(fields.element, &bytes[fields.elementsStart + i * fields.stride], false, isAlias);

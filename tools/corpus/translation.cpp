@@ -112,7 +112,7 @@ class Translator {
     } else if (advises("--pair", "(the modes that no stage declares)")) {
       tessellation.modes = {TessellationDomain::Quads, TessellationSpacing::Equal, TessellationWinding::Clockwise,
                             false, settings_.patchSize};
-    } else if (advises("--target-env", "--target-env vulkan1.3")) {
+    } else if (advises("targeted SPIR-V version", "--target-env vulkan1.3")) {
       options.vulkanVersion = VulkanVersion::V1_3;
     } else {
       return false;
@@ -121,10 +121,11 @@ class Translator {
   }
 
   void note(Target failed, const Diagnostic& error) {
-    const bool isInternal = error.message.starts_with("internal error");
-    const Verdict verdict = isInternal                ? Verdict::Crashed
-                            : failed == Target::Spirv ? Verdict::BadSource
-                                                      : Verdict::Refused;
+    // Reflection refuses some features, such as ray tracing, for SPIR-V output too.
+    const bool isRefusal = failed != Target::Spirv || error.message.ends_with(" is not supported");
+    const Verdict verdict = error.message.starts_with("internal error") ? Verdict::Crashed
+                            : isRefusal                                 ? Verdict::Refused
+                                                                        : Verdict::BadSource;
     const std::string file = fs::path(error.file).filename().string();
     for (auto& [target, finding] : subject_.entry.findings) {
       if (target != failed && failed != Target::Spirv) continue;

@@ -48,7 +48,7 @@ void refuse(Location location, spv::Op op) {
       {"Tensor", "a tensor"},
       {"Sparse", "sparse residency"},
       {"Untyped", "an untyped pointer"},
-      {"VectorId", "a long vector"},
+      {"VectorId", "a cooperative or long vector"},
   };
   const std::string name = nameOf(op);
   for (const auto& [part, feature] : kFeatures) {
@@ -91,7 +91,7 @@ const ir::Type* Declarations::translateType(const Instruction& inst, Location us
     case OpTypeBool: return types.boolean();
     case OpTypeInt: return types.number(in[1] != 0 ? TypeKind::Int : TypeKind::Uint, in[0]);
     case OpTypeFloat:
-      if (in.size() > 1) refuse(usedAt, "a float that is not an IEEE 754 type");
+      if (in.size() > 1) refuse(usedAt, in[0] == 8 ? "an 8-bit float" : "a bfloat16");
       return types.number(TypeKind::Float, in[0]);
     case OpTypeVector:
       if (in[1] > 4) refuse(usedAt, "a vector of more than four components");

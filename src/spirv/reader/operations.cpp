@@ -108,27 +108,17 @@ Inst* convertAs(Translation& t, TypeKind from, TypeKind to) {
   return t.asResult(t.b.convert(t.b.types().withKind(t.type, to), t.b.bitcast(from, t.value(0))));
 }
 
-/// Targets round to the nearest, so a result on the wrong side of the value moves to its neighbour.
+/// Vulkan also allows rounding towards zero, where a result that grew takes the step back.
 Inst* convertFloat(Translation& t) {
   ir::Builder& b = t.b;
   Inst* value = t.value(0);
   Inst* nearest = b.convert(t.type, value);
-  const auto mode = static_cast<spv::FPRoundingMode>(
-      t.declarations.binary().decoration(t.inst.result, spv::Decoration::FPRoundingMode).value_or(0));
-  if (mode == spv::FPRoundingMode::RTE) return nearest;
-  Inst* widened = b.convert(value->type, nearest);
-  Inst* bits = b.bitcast(TypeKind::Int, nearest);
-  Inst* isWrong = nullptr;
-  Inst* step = b.number(bits->type, -1);
-  if (mode == spv::FPRoundingMode::RTZ) {
-    isWrong = b.op(Op::Gt, {b.op(Op::Abs, {widened}), b.op(Op::Abs, {value})});
-  } else {
-    const bool isUpwards = mode == spv::FPRoundingMode::RTP;
-    isWrong = b.op(isUpwards ? Op::Lt : Op::Gt, {widened, value});
-    Inst* growsInSize = b.op(isUpwards ? Op::Ge : Op::Lt, {bits, b.number(bits->type, 0)});
-    step = b.select(growsInSize, b.number(bits->type, 1), step);
-  }
-  return b.bitcast(t.type, b.select(isWrong, b.add(bits, step), bits));
+  const auto mode = t.declarations.binary().decoration(t.inst.result, spv::Decoration::FPRoundingMode);
+  if (mode.value_or(0) == static_cast<uint32_t>(spv::FPRoundingMode::RTE)) return nearest;
+  if (mode != static_cast<uint32_t>(spv::FPRoundingMode::RTZ)) refuse(b.location, "rounding towards an infinity");
+  Inst* grew = b.op(Op::Gt, {b.op(Op::Abs, {b.convert(value->type, nearest)}), b.op(Op::Abs, {value})});
+  Inst* bits = b.bitcast(TypeKind::Uint, nearest);
+  return b.bitcast(t.type, b.sub(bits, b.convert(bits->type, grew)));
 }
 
 Inst* shift(Translation& t, Op op, TypeKind kind) {

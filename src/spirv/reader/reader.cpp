@@ -216,6 +216,12 @@ void formQuads(Declarations& declarations) {
   }
   // Direct3D pairs the threads of a single row in runs of four, and all others in tiles.
   const bool pairsLikeDirect3D = entry.derivativeQuads || entry.threadCount() == entry.workgroupSize[0];
+  if (declarations.policy().keepsDerivatives && !pairsLikeDirect3D) {
+    ir::forEachInst(module, [](const ir::Inst* inst) {
+      if (inst->is(ir::Op::ImageQueryLod))
+        refuse(inst->location, "a query of the level in linear groups of several rows");
+    });
+  }
   if (!declarations.policy().keepsDerivatives || !pairsLikeDirect3D) lowerDerivatives(module);
   if (entry.derivativeQuads) passes::tileQuads(module, entry);
 }

@@ -176,7 +176,6 @@ void markCoherentRoots(Module& module) {
 void lowerDerivatives(Module& module) {
   rewrite(module, [](Builder& b, Inst* inst) -> Inst* {
     if (inst->is(Op::Derivative)) return derivative(b, inst->operands[0], inst->literals[0], inst->literals[1] != 0);
-    if (inst->is(Op::ImageQueryLod)) refuse(inst->location, "asking for the level that a sample would use");
     if (usesImplicitLevel(inst)) giveGradients(b, inst);
     return nullptr;
   });
