@@ -101,6 +101,21 @@ Words stripDebugInfo(WordSpan words) {
   });
 }
 
+Words dropBlockLocations(WordSpan words) {
+  constexpr auto kLocation = static_cast<uint32_t>(spv::Decoration::Location);
+  // Such structs, and the arrays, pointers and variables that lead to them.
+  std::set<Id> located;
+  forEachInstruction(words, [&](spv::Op op, WordSpan in) {
+    if (op == OpMemberDecorate && in[2] == kLocation) located.insert(in[0]);
+    if (op == OpTypeArray && located.contains(in[1])) located.insert(in[0]);
+    if (op == OpTypePointer && located.contains(in[2])) located.insert(in[0]);
+    if (op == OpVariable && located.contains(in[0])) located.insert(in[1]);
+  });
+  return edited(words, [&](spv::Op& op, Words& in) {
+    return op != OpDecorate || in[1] != kLocation || !located.contains(in[0]);
+  });
+}
+
 Words keepEntryPoints(WordSpan words, std::span<const EntryPointDeclaration> kept) {
   return edited(words, [&](spv::Op& op, Words& in) {
     if (op != OpEntryPoint && op != OpExecutionMode && op != OpExecutionModeId) return true;

@@ -28,6 +28,9 @@ Words renameFiles(WordSpan words, const std::function<std::string(const std::str
 /// Drops names, source lines and source text.
 Words stripDebugInfo(WordSpan words);
 
+/// Drops the location of a block whose members have their own. glslang gives it both when it assigns locations.
+Words dropBlockLocations(WordSpan words);
+
 /// Drops the other entry points. Their functions stay, unused.
 Words keepEntryPoints(WordSpan words, std::span<const EntryPointDeclaration> kept);
 
