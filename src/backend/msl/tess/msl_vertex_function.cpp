@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/common/printer.h"
+#include "backend/common/refusals.h"
+#include "backend/common/speller.h"
+#include "backend/common/version_gate.h"
+#include "backend/msl/msl_dialect.h"
+#include "backend/tessellation.h"
+#include "passes/tess/functions.h"
+#include "support/diagnostics.h"
+
+namespace shadeport::backend {
+namespace {
+
+using namespace ir;
+using namespace tess;
+
+std::string attributeOf(const Field& field) {
+  if (!field.builtin) return fmt::format("user(locn{})", field.location);
+  switch (*field.builtin) {
+    case Builtin::Position: return field.invariant ? "position, invariant" : "position";
+    case Builtin::ClipDistance: return "clip_distance";
+    case Builtin::Layer: return "render_target_array_index";
+    case Builtin::ViewportIndex: return "viewport_array_index";
+    // Triangles have no point size, and a pipeline that draws them may not declare one.
+    default: return "user(point_size)";
+  }
+}
+
+void checkVertex(const Job& job, const Record& vertex) {
+  for (const Field& field : vertex) {
+    if (field.builtin == Builtin::CullDistance) refuse(job, field.declaredAt, "a cull distance", "Metal only clips");
+    if (field.type->scalar()->bits == 64) {
+      refuse(job, field.declaredAt, "a 64-bit output", "Metal passes no such type to a fragment function");
+    }
+    if (field.builtin == Builtin::Position && field.invariant) {
+      requireVersion(job, {2, 1}, field.declaredAt, "an invariant position");
+    }
+  }
+}
+
+class VertexDialect final : public MslDialect {
+ public:
+  VertexDialect(MslDialect base, const TessModes& modes, const Record& vertex)
+      : MslDialect(std::move(base)), modes_(modes), vertex_(vertex) {}
+
+  std::string member(const Type* structure, uint32_t index, const std::string& name, Speller& speller) override {
+    if (!isStructOf(structure, kVertexStruct, vertex_)) return MslDialect::member(structure, index, name, speller);
+    const Type* type = structure->child(index);
+    const std::string attribute = attributeOf(vertex_[index]);
+    if (type->is(TypeKind::Array)) return fmt::format("float {} [[{}]] [{}]", name, attribute, type->count);
+    return fmt::format("{} [[{}]]", speller.declaration(type, name), attribute);
+  }
+
+  std::string entrySignature(const EntryPoint& entry, Speller& speller) override {
+    const std::string before = argumentBufferDefinition(speller);
+    std::vector<std::string> parameters = resourceParameters(entry, speller);
+    for (const Inst* parameter : entry.function->parameters) {
+      if (parameter->global == nullptr) parameters.push_back(stageParameter(parameter, speller));
+    }
+    return withParameters(
+        fmt::format("{}[[patch({}, {})]]\nvertex {} {}", before,
+                    modes_.domain == TessDomain::Quads ? "quad" : "triangle", modes_.outputPoints.value_or(1),
+                    speller.type(entry.function->returnType), speller.name(entry.function)),
+        parameters);
+  }
+
+ private:
+  static std::string stageParameter(const Inst* parameter, Speller& speller) {
+    const auto builtin = parameter->literalAs<Builtin>(0);
+    if (builtin != Builtin::PrimitiveId && builtin != Builtin::TessCoord) {
+      throw CompileError(parameter->location,
+                         "a subgroup's built-in values are not supported in MSL output of an "
+                         "evaluation stage: Metal gives a vertex function none");
+    }
+    return fmt::format("{} [[{}]]", speller.declaration(parameter->type, speller.name(parameter)),
+                       builtin == Builtin::PrimitiveId ? "patch_id" : "position_in_patch");
+  }
+
+  const TessModes& modes_;
+  const Record& vertex_;
+};
+
+}  // namespace
+
+std::string printMslVertexFunction(const Job& job, const TessModes& modes, const Record& vertex) {
+  checkVertex(job, vertex);
+  VertexDialect dialect(lowerToMsl(job), modes, vertex);
+  return print(job, dialect);
+}
+
+}  // namespace shadeport::backend
