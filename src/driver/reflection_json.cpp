@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "driver/tessellation_reflection.h"
 #include "shadeport/reflection.h"
 
 namespace shadeport {
@@ -100,7 +101,9 @@ Json entryJson(const Reflection& reflection) {
                {"entry", reflection.entry},
                {"target", toString(reflection.target)},
                {"function", reflection.function}};
-  if (reflection.stage == Stage::Compute) {
+  const bool isKernel =
+      reflection.target == Target::Cuda || (reflection.target == Target::Msl && reflection.stage == Stage::TessControl);
+  if (reflection.stage == Stage::Compute || isKernel) {
     json["workgroup_size"] = reflection.workgroupSize;
     json["state"]["tg_size"] = reflection.workgroupSize;
     Json& ids = json["workgroup_size_ids"] = Json::array();
@@ -128,6 +131,7 @@ Json entryJson(const Reflection& reflection) {
   if (const auto& version = reflection.requiredVersion)
     json["required_version"] = {version->release, version->revision};
   if (!reflection.printFormats.empty()) json["print_formats"] = reflection.printFormats;
+  if (reflection.tessellation) json["tessellation"] = driver::tessellationJson(*reflection.tessellation);
   return json;
 }
 

@@ -67,6 +67,10 @@ Translator::Translator(const LoadedModule& loaded, const Options& options, Sourc
     Entry& entry = entries_.emplace_back(Entry{declaration, spirv::interfaceOf(plain_, declaration)});
     entry.reflection = reflect(*spirv::readInterface(plain_, declaration, entry.interface), loaded);
     entry.reflection.usesWaveOperations = spirv::usesWaveOperations(plain_, declaration);
+    if (entry.reflection.stage == Stage::Compute) continue;
+    entry.tessellation =
+        std::make_unique<TessellationStage>(plain_, declaration, entry.interface, options, files, diagnostics);
+    entry.tessellation->describe(entry.reflection);
   }
   if (options.optimize) {
     optimizedWords_ = spirv::optimize(spirv::keepEntryPoints(loaded.words, declarations_), diagnostics);
@@ -148,8 +152,9 @@ Output Translator::specializableOutput(Target target, const Entry& entry) {
 }
 
 Output Translator::textOutput(Target target, const Entry& entry, bool keepsConstants) {
+  const bool isPlain = !optimized_ || (entry.tessellation && entry.tessellation->needsPlainModule(target));
   try {
-    return textOutput(target, entry, keepsConstants, optimized_ ? *optimized_ : plain_);
+    return textOutput(target, entry, keepsConstants, isPlain ? plain_ : *optimized_);
   } catch (const CompileError&) {
     // Assembly loses its line numbers in the optimiser, so the plain module may place the same error better.
     if (optimized_ && !loaded_.assemblyLines.empty()) textOutput(target, entry, keepsConstants, plain_);
@@ -163,7 +168,7 @@ Output Translator::textOutput(Target target, const Entry& entry, bool keepsConst
       target == Target::Hlsl && options_.shaderModel.value_or(kComputeDerivatives) >= kComputeDerivatives;
   spirv::ReadPolicy policy{.keep = keepsConstants, .keepsDerivatives = hasDerivatives};
   for (const auto& [id, value] : options_.specConstants) policy.fixed.insert(id);
-  const auto module = spirv::read(binary, entry.declaration, entry.interface, policy);
+  const auto module = spirv::read(binary, entry.declaration, entry.interface, policy, true);
   restorePushConstants(*module, entry.reflection);
   passes_.after("read", *module);
   Output output{.target = target, .reflections = {entry.reflection}};
@@ -172,9 +177,10 @@ Output Translator::textOutput(Target target, const Entry& entry, bool keepsConst
   reflection.printFormats = module->printFormats;
   reflectOpenConstants(*module, reflection);
   const backend::Job job{*module, options_, passes_, reflection, files_};
-  output.code = target == Target::Hlsl  ? backend::translateToHlsl(job)
-                : target == Target::Msl ? backend::translateToMsl(job)
-                                        : backend::translateToCuda(job);
+  output.code = entry.tessellation       ? entry.tessellation->translate(target, job)
+                : target == Target::Hlsl ? backend::translateToHlsl(job)
+                : target == Target::Msl  ? backend::translateToMsl(job)
+                                         : backend::translateToCuda(job);
   return output;
 }
 

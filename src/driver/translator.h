@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "driver/load.h"
+#include "driver/tessellation.h"
 #include "passes/pass_runner.h"
 #include "spirv/reader.h"
 
@@ -25,6 +26,7 @@ class Translator {
     spirv::EntryPointDeclaration declaration;
     std::map<spirv::Id, Location> interface;
     Reflection reflection;
+    std::unique_ptr<TessellationStage> tessellation;  ///< Null for a compute shader.
   };
 
   Output spirvOutput(Target target) const;
