@@ -1,11 +1,14 @@
-// The shaders in cases/ and traps/, which carry their own dispatch and results. docs/development.md has the format.
+// The shaders in cases/, traps/ and memory/, which carry their own dispatch and results. docs/development.md has the
+// format.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <numeric>
 #include <sstream>
 
+#include "execution/number_types.h"
 #include "execution/suites.h"
 #include "support/arrows.h"
 #include "support/files.h"
@@ -76,18 +79,56 @@ Check caseCheck(const ShaderFile& file) {
   return check;
 }
 
+/// Each array has three buffers, of 8, 12 and 16 words that count up from 100, 200 and 300.
+void bindArrays(run::Job& job, const std::string& bindings) {
+  std::istringstream numbers(bindings);
+  for (uint32_t binding = 0; numbers >> binding;) {
+    for (uint32_t element = 0; element < 3; ++element) {
+      Words words(8 + 4 * element);
+      std::iota(words.begin(), words.end(), 100 * (element + 1));
+      job.buffers[{0, binding, element}] = toBytes(words);
+    }
+  }
+}
+
+/// The push constants point to the input, the output and a buffer for scratch.
+void passAddresses(run::Job& job) {
+  job.buffers[{0, 2}] = toBytes(Words(kBufferWords));
+  job.pushConstants = toBytes(Words(6));
+  for (uint32_t binding = 0; binding < 3; ++binding) job.addresses.push_back({std::nullopt, 8 * binding, {0, binding}});
+}
+
 Check trapCheck(const ShaderFile& file) {
   const bool isFloat = file.setting("input") == "float";
   Words input(kBufferWords);
   for (uint32_t i = 0; i < kBufferWords; ++i) input[i] = isFloat ? bitsOf(static_cast<float>(i)) : i;
   Check check = dispatchOf(file, input);
   if (file.mentions("push_constant")) check.job.pushConstants = toBytes(Words(input.begin(), input.begin() + 32));
+  if (!file.setting("addresses").empty()) passAddresses(check.job);
+  bindArrays(check.job, file.setting("buffer arrays"));
+  std::istringstream overrides(file.setting("override"));
+  for (uint32_t id = 0; overrides >> id;) overrides.ignore() >> check.job.specOverrides[id];
   return check.writes(1, expectedFromArrows(file.text, kBufferWords));
+}
+
+Checks trapsIn(const std::string& folder, run::Executor executor) {
+  Checks checks;
+  for (const ShaderFile& file : shadersIn(folder)) {
+    // On `vulkan` the driver gets SPIR-V input as it is, so its fault there says nothing of ours.
+    if (executor == run::Executor::Vulkan && !file.setting("beyond lavapipe").empty()) continue;
+    if (const std::string line = file.setting("glslang needs"); !line.empty() && !oldGlslangExcuse(line).empty())
+      continue;
+    Check& check = checks.emplace_back(trapCheck(file));
+    check.refusal = file.setting(fmt::format("refused on {}", toString(executor)));
+    if (!file.setting("beyond old lavapipe").empty()) check.unavailable = oldDriverExcuse(executor);
+    if (!file.setting("also without 16-bit types").empty()) addWithout16BitTypes(checks, check, executor);
+  }
+  return checks;
 }
 
 }  // namespace
 
-Checks caseChecks(run::Executor executor) {
+Checks caseChecks(run::Executor /*executor*/) {
   Checks checks;
   for (const ShaderFile& file : shadersIn("cases")) {
     if (file.usesWaves()) continue;
@@ -95,8 +136,6 @@ Checks caseChecks(run::Executor executor) {
     if (file.mentions("const float inf = uintBitsToFloat")) {
       checks.back().unavailable = oldGlslangExcuse("const float zero = uintBitsToFloat(0u);");
     }
-    const bool needsOtherWidths = file.mentions("explicit_arithmetic_types");
-    if (needsOtherWidths && executor != run::Executor::Vulkan) checks.back().refusal = "-bit";
   }
   return checks;
 }
@@ -117,16 +156,8 @@ Checks waveCaseChecks(run::Executor executor) {
   return checks;
 }
 
-Checks trapChecks(run::Executor executor) {
-  Checks checks;
-  for (const ShaderFile& file : shadersIn("traps")) {
-    // On `vulkan` the driver gets SPIR-V input as it is, so its fault there says nothing of ours.
-    if (executor == run::Executor::Vulkan && !file.setting("beyond lavapipe").empty()) continue;
-    checks.push_back(trapCheck(file));
-    if (!file.setting("beyond old lavapipe").empty()) checks.back().unavailable = oldDriverExcuse(executor);
-  }
-  return checks;
-}
+Checks trapChecks(run::Executor executor) { return trapsIn("traps", executor); }
+Checks memoryChecks(run::Executor executor) { return trapsIn("memory", executor); }
 
 namespace {
 

@@ -31,13 +31,15 @@ Check asHlslText(Check check, bool portable, const std::optional<std::vector<std
       job.buffers[{parameter.slot.space, parameter.slot.index}] = std::exchange(job.pushConstants, {});
   }
   job.source = {job.source.path + ".hlsl", output.code};
-  job.options = {.validateIr = true};
+  const bool is16Bit = output.code.find("16_t") != std::string::npos;
+  job.options = {.hlsl = {.native16BitTypes = is16Bit}, .validateIr = true};
   if (!dxcFlags) return check;
 
   const run::TemporaryFolder folder;
   std::vector<std::string> command = {run::findProgram("dxc").value_or("dxc"), "-spirv", "-T", "cs_6_6", "-Fo"};
   command.insert(command.end(), {folder.path() / "a.spv", folder.write("a.hlsl", output.code)});
   command.insert(command.end(), dxcFlags->begin(), dxcFlags->end());
+  if (is16Bit) command.emplace_back("-enable-16bit-types");
   const run::ProgramResult dxc = run::runProgram(command);
   // Direct3D may pack a member into a matrix's last register. DXC has no SPIR-V for that, so our front end stands in.
   const bool isBeyondDxc = !portable && dxc.output.find("overlaps previous member") != std::string::npos;
@@ -48,11 +50,18 @@ Check asHlslText(Check check, bool portable, const std::optional<std::vector<std
 
 class BufferLayouts : public testing::Test {
  protected:
+  static bool hasDoubles() {
+    return testing::UnitTest::GetInstance()->current_test_info()->name() != std::string("Msl");
+  }
+
   void SetUp() override {
     const uint32_t first = setting("SHADEPORT_FIRST_SEED", 1);
     for (uint32_t seed = first; seed < first + setting("SHADEPORT_LAYOUTS", 20); ++seed) {
       for (const Language language : {Language::Glsl, Language::Hlsl})
-        checks_.push_back({randomLayoutJob(language, seed)});
+        checks_.push_back({randomLayoutJob(language, seed, Numbers::Words)});
+      const Language language = seed % 4 == 1 ? Language::Hlsl : Language::Glsl;
+      checks_.push_back(
+          {randomLayoutJob(language, seed, seed % 2 == 0 && hasDoubles() ? Numbers::All : Numbers::AllButDoubles)});
     }
     std::vector<Check> plain = checks_;
     for (Check& check : plain) check.job.options.optimize = false;
@@ -68,7 +77,7 @@ class BufferLayouts : public testing::Test {
   void expectOn(Executor executor) const {
     expectPasses(executor, checks_);
     // A run of one seed also shows its shaders.
-    if (!HasFailure() || checks_.size() > 2) return;
+    if (!HasFailure() || checks_.size() > 3) return;
     for (const Check& check : checks_) {
       if (!check.job.source.path.ends_with(".spv")) ADD_FAILURE() << check.job.source.content.value_or("");
     }

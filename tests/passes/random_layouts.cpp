@@ -42,7 +42,16 @@ struct Block {
 
 class Generator {
  public:
-  Generator(Language language, uint32_t seed) : isHlsl_(language == Language::Hlsl), seed_(seed), random_(seed) {}
+  Generator(Language language, uint32_t seed, Numbers numbers)
+      : isHlsl_(language == Language::Hlsl), numbers_(numbers), seed_(seed), random_(seed) {
+    if (numbers == Numbers::Words) return;
+    // A few types at a time, so that some buffers have no member that makes them raw.
+    std::vector<std::string> choices = {"float", "float16_t", "uint16_t", "int16_t", "uint64_t"};
+    if (!isHlsl_) choices.insert(choices.end(), {"uint8_t", "int8_t"});
+    choices.emplace_back(numbers == Numbers::All ? "double" : "int64_t");
+    for (std::string& scalar : scalars_) scalar = pick(choices);
+    isAliased_ = !isHlsl_ && random_.chance(30);
+  }
 
   run::Job job() {
     const auto home = static_cast<Home>(random_.below(3));
@@ -55,11 +64,16 @@ class Generator {
     if (home == Home::Push && bytesOf(source_) > kPushBytes) source_.home = Home::Uniform;
 
     Words input(bytesOf(source_) / 4);
-    for (size_t i = 0; i < input.size(); ++i) input[i] = bitsOf(static_cast<float>(i + 1));
+    for (size_t i = 0; i < input.size(); ++i) {
+      // At no width or offset do these bits make a NaN or a subnormal number.
+      const uint32_t anyWidth = (random_.word() & 0xBFBFBFBF) | 0x10101010;
+      input[i] = numbers_ == Numbers::Words ? bitsOf(static_cast<float>(i + 1)) : anyWidth;
+    }
     run::Job made = jobFromText(
         path(), text(),
         {{0, 1, 2, 3, 4, 5}, input, Words(bytesOf(target_) / 4, kUntouched), Words(listed_ + 1, kUntouched)});
     made.options.optimize = seed_ % 3 == 0;
+    made.options.hlsl.native16BitTypes = numbers_ != Numbers::Words;
     if (source_.home == Home::Push) made.pushConstants = made.buffers.extract({0, 1}).mapped();
     return made;
   }
@@ -69,8 +83,15 @@ class Generator {
     return words[random_.below(static_cast<uint32_t>(words.size()))];
   }
 
+  /// What stands before "vec" and "mat" in GLSL.
+  static std::string prefixOf(const std::string& scalar) {
+    if (scalar == "float") return "";
+    const size_t digits = scalar.find_first_of("1368");
+    return scalar[0] + (digits == std::string::npos ? "" : scalar.substr(digits, scalar.size() - digits - 2));
+  }
+
   Shape vectorOf(const std::string& scalar, uint32_t count) const {
-    const std::string stem = isHlsl_ ? scalar : scalar == "float" ? "vec" : scalar.substr(0, 1) + "vec";
+    const std::string stem = isHlsl_ ? scalar : prefixOf(scalar) + "vec";
     return {Shape::Vector, stem + std::to_string(count), count, {{Shape::Scalar, scalar}}};
   }
 
@@ -78,13 +99,15 @@ class Generator {
 
   Shape shape(uint32_t depth) {
     const uint32_t choice = random_.below(depth == 0 ? 6 : 12);
-    const std::string scalar = pick({"float", "uint", "int"});
+    const std::string scalar = pick(scalars_);
     const uint32_t count = 2 + random_.below(3);
     if (choice < 2) return {Shape::Scalar, scalar};
     if (choice < 5) return vectorOf(scalar, count);
     if (choice < 6) {
-      const Shape line = vectorOf("float", 2 + random_.below(3));
-      return {Shape::Matrix, fmt::format("{}{}x{}", isHlsl_ ? "float" : "mat", count, line.count), count, {line}};
+      const std::string real = scalar.find("int") == std::string::npos ? scalar : "float";
+      const Shape line = vectorOf(real, 2 + random_.below(3));
+      const std::string stem = isHlsl_ ? real : prefixOf(real) + "mat";
+      return {Shape::Matrix, fmt::format("{}{}x{}", stem, count, line.count), count, {line}};
     }
     if (choice < 9) return arrayOf(shape(depth - 1), depth == 1 && random_.chance(20) ? 5 : count - 1);
     Shape structure{Shape::Struct, "", count - 1};
@@ -127,7 +150,7 @@ class Generator {
     if (home == Home::Storage && random_.chance(25)) made.qualifiers = isHlsl_ ? "globallycoherent " : "coherent ";
     if (home == Home::Storage && binding == 1 && random_.chance(60)) made.qualifiers = isHlsl_ ? "" : "readonly ";
     for (const Shape& member : members_) made.orders.push_back(order(member));
-    made.hasGaps = random_.chance(35) && (!isHlsl_ || home == Home::Uniform);
+    made.hasGaps = random_.chance(35) && (!isHlsl_ || (home == Home::Uniform && numbers_ == Numbers::Words));
     return made;
   }
 
@@ -136,27 +159,30 @@ class Generator {
     if (!block.hasGaps) return;
     uint32_t shift = 0;
     for (const Member& member : reflect(block).members) {
-      shift += random_.below(3) * (block.packing == "scalar" && !isHlsl_ ? 4 : 16);
+      const uint32_t words = random_.below(3) * (block.packing == "scalar" && !isHlsl_ ? 1 : 4);
+      shift += words * (numbers_ == Numbers::Words ? 4 : 8);
       block.offsets.push_back(member.offset + shift);
     }
   }
 
   Resource reflect(const Block& block) const {
-    const Result result = compile({path(), text()}, {});
+    const Result result = compile({path(), text()}, {.hlsl = {.native16BitTypes = numbers_ != Numbers::Words}});
     if (!result.ok()) throw std::runtime_error(text() + toText(result.diagnostics.back()));
     const Reflection& all = result.outputs[0].reflections[0];
     if (block.home == Home::Push) {
       const PushConstants push = all.pushConstants.value_or(PushConstants{});
       return {.size = push.size, .members = push.members};
     }
-    return *std::ranges::find(all.resources, block.binding, &Resource::binding);
+    return *std::ranges::find_if(all.resources, [&](const Resource& resource) {
+      return resource.binding == block.binding && resource.name != "alias";
+    });
   }
 
   uint32_t bytesOf(const Block& block) const {
     const Resource resource = reflect(block);
     const Member& last = resource.members.back();
     const uint32_t elements = form_ == Form::Fixed ? 1 : members_.back().count;
-    if (last.size == 0) return last.offset + last.arrayStrides[0] * elements;
+    if (last.size == 0) return (last.offset + last.arrayStrides[0] * elements + 3) / 4 * 4;
     return (resource.size + 15) / 16 * 16;
   }
 
@@ -181,10 +207,16 @@ class Generator {
     return form_ == Form::Array ? block.name : fmt::format("{}[0].m{}", block.name, member);
   }
 
+  std::string asWord(const std::string& value, const std::string& type) const {
+    if (type == "double") return isHlsl_ ? "high(" + value + ")" : "unpackDouble2x32(" + value + ").y";
+    if (type.ends_with("64_t")) return "uint(" + value + " >> 16)";
+    if (type.find("int") != std::string::npos) return "uint(" + value + ")";
+    return fmt::format("{}(float({}))", isHlsl_ ? "asuint" : "floatBitsToUint", value);
+  }
+
   void list(const std::string& value, const Shape* type) {
     const std::string scalar = value + descend(type, 0);
-    const char* toBits = isHlsl_ ? "asuint" : type->name == "float" ? "floatBitsToUint" : "uint";
-    body_ += fmt::format(" seen[{}] = {}({});", listed_++, toBits, scalar);
+    body_ += fmt::format(" seen[{}] = {};", listed_++, asWord(scalar, type->name));
   }
 
   /// A mistake that is the same in both buffers would cancel out in a copy, so single components are listed too.
@@ -239,24 +271,33 @@ class Generator {
                        isWritable ? 'u' : 't', block.binding);
   }
 
-  std::string path() const { return fmt::format("layout{}.{}", seed_, isHlsl_ ? "hlsl" : "comp"); }
+  std::string path() const {
+    return fmt::format("{}{}.{}", numbers_ == Numbers::Words ? "layout" : "widths", seed_, isHlsl_ ? "hlsl" : "comp");
+  }
 
   std::string text() const {
     if (isHlsl_) {
       return structs_ + hlslBlock(source_) + hlslBlock(target_) +
              "StructuredBuffer<uint> at : register(t0);\nRWStructuredBuffer<uint> seen : register(u3);\n"
+             "uint high(double x) { uint low, high; asuint(x, low, high); return high; }\n"
              "[numthreads(1, 1, 1)]\nvoid main() {\n" +
              body_ + "}\n";
     }
     const std::string length = fmt::format("  seen[{}] = dst.m{}.length();\n", listed_, members_.size() - 1);
-    return "#version 450\n#extension GL_EXT_scalar_block_layout : require\nlayout(local_size_x = 1) in;\n" + structs_ +
-           glslBlock(source_) + glslBlock(target_) +
+    const std::string alias = isAliased_ ? "layout(binding = 2) buffer Alias { uint first; } alias;\n" : "";
+    const std::string throughAlias = isAliased_ ? "  seen[0] += alias.first;\n" : "";
+    return "#version 450\n#extension GL_EXT_scalar_block_layout : require\n"
+           "#extension GL_EXT_shader_explicit_arithmetic_types : require\nlayout(local_size_x = 1) in;\n" +
+           structs_ + glslBlock(source_) + glslBlock(target_) + alias +
            "layout(binding = 0) readonly buffer At { uint at[]; };\nlayout(binding = 3) buffer Seen { uint seen[]; };\n"
            "void main() {\n" +
-           body_ + (form_ == Form::Fixed ? "" : length) + "}\n";
+           body_ + throughAlias + (form_ == Form::Fixed ? "" : length) + "}\n";
   }
 
   bool isHlsl_;
+  Numbers numbers_;
+  std::vector<std::string> scalars_ = {"float", "uint", "int"};
+  bool isAliased_ = false;  ///< A second declaration of the target's binding is read too.
   uint32_t seed_;
   Random random_;
   Form form_ = Form::Fixed;
@@ -271,6 +312,8 @@ class Generator {
 
 }  // namespace
 
-run::Job randomLayoutJob(Language language, uint32_t seed) { return Generator(language, seed).job(); }
+run::Job randomLayoutJob(Language language, uint32_t seed, Numbers numbers) {
+  return Generator(language, seed, numbers).job();
+}
 
 }  // namespace shadeport::test
