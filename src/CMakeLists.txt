@@ -1,24 +1,69 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-  support/*.cpp ir/*.cpp frontend/*.cpp spirv/*.cpp passes/*.cpp backend/*.cpp driver/*.cpp)
+  support/*.cpp ir/*.cpp frontend/*.cpp spirv/*.cpp passes/*.cpp backend/*.cpp driver/*.cpp host/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/glslang_(bridge|loader).cpp$")
 add_library(shadeport_library STATIC ${library_sources})
 add_library(Shadeport::library ALIAS shadeport_library)
 set_target_properties(shadeport_library PROPERTIES OUTPUT_NAME shadeport)
+target_compile_features(shadeport_library PUBLIC cxx_std_20)
+target_compile_definitions(shadeport_library PRIVATE SHADEPORT_BUILDING_LIBRARY)
 target_include_directories(shadeport_library PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(shadeport_library PRIVATE
-  glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
-  SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
-set_source_files_properties(driver/version.cpp PROPERTIES COMPILE_DEFINITIONS SHADEPORT_VERSION="${PROJECT_VERSION}")
+set(library_dependencies SPIRV-Tools-opt SPIRV-Headers::SPIRV-Headers fmt::fmt Threads::Threads)
+target_link_libraries(shadeport_library
+  PRIVATE ${library_dependencies} nlohmann_json::nlohmann_json
+  INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:SHADEPORT_LOADS_GLSLANG>>>:$<LINK_ONLY:shadeport_glslang>>)
+target_include_directories(shadeport_library SYSTEM PRIVATE $<TARGET_PROPERTY:glslang::glslang,INTERFACE_INCLUDE_DIRECTORIES>)
+set_source_files_properties(driver/version.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SHADEPORT_VERSION=\"${PROJECT_VERSION}\";SHADEPORT_JSON_VERSION=\"${nlohmann_json_VERSION}\"")
 
-# What both programs' command lines share.
+set(glslang_libraries glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits Threads::Threads)
+add_library(shadeport_glslang STATIC frontend/glsl/glslang_bridge.cpp)
+target_include_directories(shadeport_glslang PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(shadeport_glslang PRIVATE ${glslang_libraries} SPIRV-Tools-opt)
+set_target_properties(shadeport_glslang PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# What both programs' command lines and the C API share.
 file(GLOB flag_sources CONFIGURE_DEPENDS cli/*_flags.cpp)
 set(cli_support_sources ${flag_sources} ${CMAKE_CURRENT_SOURCE_DIR}/cli/output_files.cpp)
 add_library(shadeport_cli_support STATIC ${cli_support_sources})
 target_include_directories(shadeport_cli_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shadeport_cli_support PUBLIC shadeport_library CLI11::CLI11)
 
-target_compile_definitions(shadeport_library PRIVATE SHADEPORT_BUILDING_LIBRARY)
-
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(REMOVE_ITEM cli_sources ${cli_support_sources})
-add_executable(shadeport ${cli_sources})
-target_link_libraries(shadeport PRIVATE shadeport_cli_support Threads::Threads)
+add_executable(shadeport ${cli_sources} $<$<BOOL:${MSVC}>:cli/windows.manifest>)
+add_executable(Shadeport::shadeport ALIAS shadeport)
+target_link_libraries(shadeport PRIVATE
+  shadeport_cli_support fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads)
+set_source_files_properties(cli/request.cpp PROPERTIES COMPILE_DEFINITIONS
+  SHADEPORT_TOML_VERSION="${tomlplusplus_VERSION}")
+
+# A shared glslang is slow to load, so the program waits until it meets GLSL.
+get_target_property(glslang_type glslang::glslang TYPE)
+if(glslang_type STREQUAL "SHARED_LIBRARY" AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  add_library(shadeport-glslang MODULE $<TARGET_OBJECTS:shadeport_glslang>)
+  target_link_libraries(shadeport-glslang PRIVATE ${glslang_libraries})
+  set_target_properties(shadeport-glslang PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  target_sources(shadeport PRIVATE frontend/glsl/glslang_loader.cpp)
+  target_link_libraries(shadeport PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(shadeport PROPERTIES
+    SHADEPORT_LOADS_GLSLANG ON BUILD_RPATH "$ORIGIN;$<TARGET_FILE_DIR:shadeport-glslang>")
+  add_dependencies(shadeport shadeport-glslang)
+endif()
+
+# The library that is installed. It is made of the same objects, with the C API, and exports only what include/ marks.
+add_library(shadeport_shared SHARED capi/shadeport_c.cpp $<TARGET_OBJECTS:shadeport_library>)
+add_library(Shadeport::shared ALIAS shadeport_shared)
+set_target_properties(shadeport_shared PROPERTIES
+  OUTPUT_NAME shadeport ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  PDB_NAME shadeport_shared EXPORT_NAME library
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(shadeport_shared PUBLIC cxx_std_20)
+target_compile_definitions(shadeport_shared PRIVATE SHADEPORT_BUILDING_LIBRARY)
+target_include_directories(shadeport_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(shadeport_shared PRIVATE shadeport_cli_support ${library_dependencies})
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # A host may have a glslang of its own.
+  target_link_options(shadeport_shared PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+set_target_properties(shadeport_library shadeport_cli_support shadeport_shared PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

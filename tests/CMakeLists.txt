@@ -13,4 +13,5 @@ if(NOT MSVC)
   # The tests' time goes into the library and the executors, so optimising them only slows the build.
   target_compile_options(shadeport-tests PRIVATE -O0)
 endif()
+add_dependencies(shadeport-tests shadeport-corpus)
 gtest_discover_tests(shadeport-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -10,10 +10,10 @@
 # SHADEPORT_PACKAGES=conda or system makes the same choice for the scripts that call this one.
 source "$(dirname "$0")/common.sh"
 
-conda_libraries=(glslang=16 spirv-tools spirv-headers cli11 fmt nlohmann_json yaml-cpp gtest gmock
+conda_libraries=(glslang=16 spirv-tools spirv-headers cli11 tomlplusplus fmt nlohmann_json yaml-cpp gtest gmock
   libvulkan-headers libvulkan-loader mesa-lavapipe)
 apt_libraries=(glslang-dev glslang-tools spirv-tools spirv-headers libcli11-dev libfmt-dev nlohmann-json3-dev
-  libyaml-cpp-dev libgtest-dev libgmock-dev libvulkan-dev mesa-vulkan-drivers)
+  libtomlplusplus-dev libyaml-cpp-dev libgtest-dev libgmock-dev libvulkan-dev mesa-vulkan-drivers)
 
 packages=${SHADEPORT_PACKAGES:-}
 lint=false

@@ -106,6 +106,7 @@ struct Options {
   bool lineDirectives = false;      ///< Text output refers back to the source's lines.
   bool checkPortability = false;    ///< Warns of what may work on one device and fail on another.
   IncludeCallback includeCallback;  ///< Finds every include, in place of the disk.
+  bool trustsSpirv = false;         ///< SPIR-V input is not validated. An invalid module may then crash.
 };
 
 /// The spelling on the command line and in reflection, such as "spirv-asm".

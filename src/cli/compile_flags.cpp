@@ -135,6 +135,8 @@ void addInputFlags(CLI::App& app, Options& options) {
       "An entry point, if there are several; repeatable")
       ->group(group);
   app.add_flag("--all-entries", options.allEntries, "Take every entry point")->group(group);
+  app.add_flag("--no-validate", options.trustsSpirv, "Trust SPIR-V input; an invalid module may then crash")
+      ->group(group);
   addRepeatable(
       app, "-D,--define", "NAME[=VALUE]", [&](const std::string& text) { options.defines.push_back(toDefine(text)); },
       "Define a macro")
@@ -168,7 +170,7 @@ void addHlslFlags(CLI::App& app, HlslOptions& hlsl) {
       ->group(group);
 }
 
-void addTargetFlags(CLI::App& app, Options& options) {
+void addVersionAndSlotFlags(CLI::App& app, Options& options) {
   const char* const group = "Versions and slots";
   addRepeatable(
       app, "--shader-model", "X.Y", [&](const std::string& text) { options.shaderModel = toShaderModel(text); },
@@ -206,8 +208,9 @@ void addTranslationFlags(CLI::App& app, Options& options) {
   const char* const group = "Translation";
   app.add_flag("-O,--optimize", options.optimize, "Run the SPIR-V optimiser")->group(group);
   addChoice(
-      app, "--target-env", {"vulkan1.1", "vulkan1.2", "vulkan1.3"},
-      [&](size_t i) { options.vulkanVersion = static_cast<VulkanVersion>(i); },
+      app, "--target-env", {"vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4"},
+      // Vulkan 1.4 takes the same SPIR-V as 1.3.
+      [&](size_t i) { options.vulkanVersion = std::min(static_cast<VulkanVersion>(i), VulkanVersion::V1_3); },
       "The Vulkan version of SPIR-V made from source (default 1.2)")
       ->group(group);
   app.add_flag("--strip", options.stripDebugInfo, "Leave names and source lines out of SPIR-V")->group(group);
@@ -228,8 +231,48 @@ void addCompileFlags(CLI::App& app, Options& options) {
   addInputFlags(app, options);
   addHlslFlags(app, options.hlsl);
   addTessellationFlags(app, options);
-  addTargetFlags(app, options);
+  addVersionAndSlotFlags(app, options);
   addTranslationFlags(app, options);
+}
+
+void addTargetFlag(CLI::App& app, Options& options) {
+  const auto add = [&](size_t index) {
+    std::vector<Target>& targets = options.targets;
+    const auto target = static_cast<Target>(index);
+    if (std::find(targets.begin(), targets.end(), target) == targets.end()) targets.push_back(target);
+  };
+  addChoice(app, "-t,--target", {"spirv", "spirv-asm", "hlsl", "msl", "cuda"}, add, "One or several, with commas")
+      ->delimiter(',')
+      ->group("Output");
+}
+
+std::vector<Flag> describeFlags(const CLI::App& app) {
+  std::vector<Flag> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string letter = option->get_snames().empty() ? "" : option->get_snames()[0];
+    const std::string valueName = option->get_expected_min() == 0 ? "" : option->get_type_name();
+    for (const std::string& name : option->get_lnames()) {
+      flags.push_back({name, letter, valueName, option->get_description()});
+    }
+  }
+  return flags;
+}
+
+FlagParser::FlagParser() : app_(std::make_unique<CLI::App>()) {
+  app_->set_help_flag();
+  addTargetFlag(*app_, options_);
+  addCompileFlags(*app_, options_);
+  flags_ = describeFlags(*app_);
+}
+
+FlagParser::~FlagParser() = default;
+
+Options FlagParser::parse(const std::vector<std::string>& arguments) {
+  options_ = {.targets = {}};
+  app_->clear();
+  app_->parse(std::vector(arguments.rbegin(), arguments.rend()));
+  if (options_.targets.empty()) options_.targets = {Target::Spirv};
+  return options_;
 }
 
 }  // namespace shadeport::cli

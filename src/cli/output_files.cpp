@@ -15,6 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr uintmax_t kLargestFile = uintmax_t{1} << 30;
+
 [[noreturn]] void fail(const OutputFile& file, const std::error_code& cause) {
   throw std::runtime_error("cannot write '" + file.path + "': " + cause.message());
 }
@@ -40,31 +42,46 @@ class StagedFile {
     fs::remove(temporary_, ignored);
   }
 
-  void write() {
+  void write(const WriteOptions& options) {
     std::error_code error;
     // Through a symbolic link, the file that it names is the one to replace.
     final_ = fs::weakly_canonical(fs::absolute(file_->path), error);
     if (!error) fs::create_directories(final_.parent_path(), error);
     if (error) fail(*file_, error);
-    temporary_ = final_.parent_path() / (".shadeport-" + std::to_string(std::random_device()()) + ".tmp");
-    put(temporary_, *file_);
+    const size_t number = options.isOnlyWriter ? fs::hash_value(final_.filename()) : std::random_device()();
+    temporary_ = final_.parent_path() / (".shadeport-" + std::to_string(number) + ".tmp");
+    isNeeded_ = !options.keepUnchanged || readWholeFile(file_->path) != file_->content;
+    if (isNeeded_) put(temporary_, *file_);
   }
 
-  void commit() const {
+  /// False if the file was as it should be.
+  bool commit() const {
     std::error_code error;
-    fs::rename(temporary_, final_, error);
+    if (isNeeded_) fs::rename(temporary_, final_, error);
     if (error) fail(*file_, error);
+    return isNeeded_;
   }
 
  private:
   const OutputFile* file_;
   fs::path final_;
   fs::path temporary_;
+  bool isNeeded_ = true;
 };
 
 }  // namespace
 
-void writeFiles(std::span<const OutputFile> files) {
+std::optional<std::string> readWholeFile(const std::string& path) {
+  std::error_code error;
+  const uintmax_t size = fs::file_size(path, error);
+  if (error || size > kLargestFile) return std::nullopt;
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
+    return std::nullopt;
+  return bytes;
+}
+
+size_t writeFiles(std::span<const OutputFile> files, WriteOptions options) {
   std::deque<StagedFile> staged;
   std::vector<const OutputFile*> streams;
   for (const OutputFile& file : files) {
@@ -74,7 +91,7 @@ void writeFiles(std::span<const OutputFile> files) {
     if (file.path == "-" || fs::is_other(status)) {
       streams.push_back(&file);
     } else {
-      staged.emplace_back(file).write();
+      staged.emplace_back(file).write(options);
     }
   }
   for (const OutputFile* file : streams) {
@@ -84,7 +101,9 @@ void writeFiles(std::span<const OutputFile> files) {
       put(file->path, *file);
     }
   }
-  for (const StagedFile& file : staged) file.commit();
+  size_t written = streams.size();
+  for (const StagedFile& file : staged) written += file.commit() ? 1 : 0;
+  return written;
 }
 
 }  // namespace shadeport::cli

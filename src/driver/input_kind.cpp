@@ -4,6 +4,8 @@
 
 #include <filesystem>
 
+#include "shadeport/shadeport.h"
+#include "spirv/tools.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 
@@ -50,12 +52,35 @@ const Extension* findExtension(const std::filesystem::path& path) {
   return found == std::end(kExtensions) ? nullptr : found;
 }
 
+bool hasHlslEntryPoint(std::string_view content) {
+  const std::string lower = toLower(content);
+  for (const std::string_view attribute : {"numthreads", "domain", "patchconstantfunc"}) {
+    for (size_t at = lower.find(attribute, 1); at != std::string::npos; at = lower.find(attribute, at + 1)) {
+      const size_t before = lower.find_last_not_of(" \t", at - 1);
+      const size_t after = lower.find_first_not_of(" \t", at + attribute.size());
+      if (before == std::string::npos || after == std::string::npos) continue;
+      if ((lower[before] == '[' || lower[before] == ',') && lower[after] == '(') return true;
+    }
+  }
+  return false;
+}
+
+bool hasTranslatableEntryPoint(std::string_view bytes) {
+  const spirv::Words words = spirv::fromBytes(bytes);
+  for (size_t at = spirv::kHeaderWords; at + 1 < words.size(); at += std::max(words[at] >> 16, 1U)) {
+    if (static_cast<spv::Op>(words[at] & 0xFFFF) != spv::Op::OpEntryPoint) continue;
+    using enum spv::ExecutionModel;
+    const auto model = static_cast<spv::ExecutionModel>(words[at + 1]);
+    if (model == GLCompute || model == TessellationControl || model == TessellationEvaluation) return true;
+  }
+  return false;
+}
+
 /// A stage's extension is GLSL's by custom, but projects put HLSL and assembly under it too.
 Language languageOfStageFile(std::string_view content) {
   const auto has = [&](std::string_view word) { return content.find(word) != std::string_view::npos; };
   if (has("OpMemoryModel") && has("OpEntryPoint")) return Language::SpirvAssembly;
-  const bool looksLikeHlsl = has("[numthreads") || has("[domain") || has("[patchconstantfunc");
-  return looksLikeHlsl && !has("#version") ? Language::Hlsl : Language::Glsl;
+  return !has("#version") && hasHlslEntryPoint(content) ? Language::Hlsl : Language::Glsl;
 }
 
 }  // namespace
@@ -74,6 +99,9 @@ InputKind classify(const std::string& path, std::string_view content, const Opti
     namesStage = !extension->language;
     if (namesStage) break;
   }
+  if (!language && path == "<stdin>") {
+    language = content.starts_with("\x03\x02\x23\x07") ? Language::Spirv : languageOfStageFile(content);
+  }
   if (!language && !namesStage) {
     throw CompileError({}, "the file name does not tell the language; pass -x glsl, hlsl, spirv or spirv-asm");
   }
@@ -85,3 +113,25 @@ InputKind classify(const std::string& path, std::string_view content, const Opti
 }
 
 }  // namespace shadeport::driver
+
+bool shadeport::looksLikeShader(const Source& source) {
+  const driver::Extension* extension = driver::findExtension(source.path);
+  if (extension == nullptr || extension->text == ".hlsli") return false;
+  try {
+    const std::string content = source.content ? *source.content : readFile(source.path);
+    // A shader in UTF-16 should get its error, and not be passed over.
+    if (content.starts_with("\xFF\xFE") && extension->text != ".cs" && extension->text != ".asm") return true;
+    const auto has = [&](std::string_view word) { return content.find(word) != std::string::npos; };
+    const driver::InputKind kind = driver::classify(source.path, content, {});
+    switch (kind.language) {
+      case Language::Hlsl: return kind.stage || driver::hasHlslEntryPoint(content);
+      // C# shares an extension with compute shaders.
+      case Language::Glsl: return kind.stage && (has("#version") || (has("main") && extension->text != ".cs"));
+      case Language::SpirvAssembly: return has("OpEntryPoint GLCompute") || has("OpEntryPoint Tessellation");
+      case Language::Spirv: return driver::hasTranslatableEntryPoint(content);
+    }
+  } catch (const CompileError&) {
+    return false;
+  }
+  return false;
+}

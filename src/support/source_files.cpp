@@ -55,6 +55,10 @@ fs::path tidy(const fs::path& path) {
   return fs::equivalent(normal, path, error) ? normal : path;
 }
 
+CompileError tooLarge(const std::string& path, Location requestedAt) {
+  return {requestedAt, fmt::format("'{}' is larger than the limit of {} MiB", path, limits::kFileBytes >> 20)};
+}
+
 }  // namespace
 
 std::optional<IncludedFile> findInclude(const IncludeRequest& request) {
@@ -68,10 +72,7 @@ std::string readFile(const std::string& path, Location requestedAt) {
   std::string chunk(size_t{1} << 16, '\0');
   while (stream.read(chunk.data(), static_cast<std::streamsize>(chunk.size())) || stream.gcount() > 0) {
     bytes.append(chunk, 0, static_cast<size_t>(stream.gcount()));
-    if (bytes.size() > limits::kFileBytes) {
-      throw CompileError(requestedAt,
-                         fmt::format("'{}' is larger than the limit of {} MiB", path, limits::kFileBytes >> 20));
-    }
+    if (bytes.size() > limits::kFileBytes) throw tooLarge(path, requestedAt);
   }
   if (!stream.eof()) {
     throw CompileError(requestedAt, fmt::format("cannot read '{}': {}", path, std::generic_category().message(errno)));
@@ -120,6 +121,7 @@ FileId SourceFiles::include(std::string_view name, bool angled, Location from,
   if (!found) throw CompileError(from, fmt::format("cannot find the include '{}'; add its folder with -I", name));
 
   const FileId file = this->name(found->path);
+  if (found->content && found->content->size() > limits::kFileBytes) throw tooLarge(found->path, from);
   if (!files_[file].text) setText(file, found->content ? std::move(*found->content) : readFile(path(file), from));
   files_[file].included = true;
   return file;

@@ -80,7 +80,7 @@ TEST_F(CommandLine, WrongUsageExitsWithTwo) {
       {{"a.comp", "-t", "spirv"}, "binary"},
       {{"a.comp", "-t", "msl,cuda"}, "folder"},
       {{"a.comp", "-t", "msl", "--frobnicate"}, "--frobnicate"},
-      {{"a.comp", "-t", "msl", "-O2"}, "no levels"},
+      {{"a.comp", "-t", "msl", "-O9"}, "no levels"},
       {{"a.comp", "-t", "msl", "-S", "frag"}, "comp|tesc|tese"},
       {{"a.comp", "-t", "msl", "-D", "=1"}, "NAME"},
       {{"a.comp", "-t", "msl", "--spec", "size=1"}, "ID=VALUE"},

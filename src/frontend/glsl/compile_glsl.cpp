@@ -1,14 +1,11 @@
 #include <fmt/format.h>
-#include <glslang/Public/ResourceLimits.h>
-#include <glslang/Public/ShaderLang.h>
-#include <glslang/SPIRV/GlslangToSpv.h>
 #include <glslang/build_info.h>
 
 #include <algorithm>
 #include <charconv>
-#include <mutex>
 
-#include "frontend/frontend.h"
+#include "frontend/glsl/glslang_bridge.h"
+#include "frontend/preprocess.h"
 #include "spirv/edit.h"
 #include "support/limits.h"
 
@@ -17,6 +14,8 @@ namespace {
 
 // glslang pastes file names into its source and its log, so it gets numbers instead of paths.
 constexpr std::string_view kFilePrefix = "shadeport-file-";
+
+constexpr std::string_view kIncludeExtension = "#extension GL_GOOGLE_include_directive : enable\n";
 
 std::string aliasOf(FileId file) { return fmt::format("{}{}", kFilePrefix, file); }
 
@@ -36,39 +35,6 @@ FileId fileNamed(SourceFiles& files, std::string_view name) {
   if (!number && !name.empty()) return files.name(std::string(name));
   return name.starts_with(kFilePrefix) && number < files.count() ? number.value_or(0) : 0;
 }
-
-class Includer : public glslang::TShader::Includer {
- public:
-  explicit Includer(const Input& input) : input_(input) {}
-
-  IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
-    return include(name, false, includer, depth);
-  }
-  IncludeResult* includeSystem(const char* name, const char* includer, size_t depth) override {
-    return include(name, true, includer, depth);
-  }
-  void releaseInclude(IncludeResult* result) override { delete result; }
-
- private:
-  IncludeResult* include(const char* name, bool angled, const char* includer, size_t depth) {
-    try {
-      if (depth > limits::kIncludeDepth) {
-        throw CompileError({}, fmt::format("includes nest deeper than the limit of {}", limits::kIncludeDepth));
-      }
-      SourceFiles& files = input_.files;
-      const FileId file =
-          files.include(name, angled, {.file = fileNamed(files, includer)}, input_.options.includeDirectories);
-      return new IncludeResult(aliasOf(file), files.text(file).data(), files.text(file).size(), nullptr);
-    } catch (const CompileError& error) {
-      // A result without a name is a failure, and its text goes into glslang's message.
-      failure_ = error.what();
-      return new IncludeResult("", failure_.data(), failure_.size(), nullptr);
-    }
-  }
-
-  const Input& input_;
-  std::string failure_;
-};
 
 /// glslang writes `'token' : reason`, also when it has no token.
 std::string plainMessage(std::string_view text) {
@@ -119,82 +85,80 @@ void reportLog(const Input& input, std::string_view log, bool succeeded) {
   if (!succeeded && input.diagnostics.errorCount() == 0) throw CompileError({}, "glslang refused the shader");
 }
 
-EShLanguage glslangStage(Stage stage) {
-  if (stage == Stage::Compute) return EShLangCompute;
-  return stage == Stage::TessControl ? EShLangTessControl : EShLangTessEvaluation;
-}
-
-void setEnvironment(glslang::TShader& shader, VulkanVersion version) {
-  constexpr std::array kClients = {glslang::EShTargetVulkan_1_1, glslang::EShTargetVulkan_1_2,
-                                   glslang::EShTargetVulkan_1_3};
-  constexpr std::array kTargets = {glslang::EShTargetSpv_1_3, glslang::EShTargetSpv_1_5, glslang::EShTargetSpv_1_6};
-  shader.setEnvInput(glslang::EShSourceGlsl, shader.getStage(), glslang::EShClientVulkan, 100);
-  shader.setEnvClient(glslang::EShClientVulkan, kClients[static_cast<size_t>(version)]);
-  shader.setEnvTarget(glslang::EShTargetSpv, kTargets[static_cast<size_t>(version)]);
-  shader.setAutoMapBindings(true);
-  shader.setAutoMapLocations(true);
-}
-
-EShMessages messageRules() {
-  int rules = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo | EShMsgCascadingErrors;
-#if GLSLANG_VERSION_MAJOR >= 15
-  rules |= EShMsgDisplayErrorColumn;
-#endif
-  return static_cast<EShMessages>(rules);
-}
-
-std::vector<uint32_t> generate(const Input& input, const glslang::TIntermediate& tree) {
-  glslang::SpvOptions options;
-  options.generateDebugInfo = true;
-  spv::SpvBuildLogger logger;
-  std::vector<uint32_t> words;
-  glslang::GlslangToSpv(tree, words, &logger, &options);
-  const std::string log = logger.getAllMessages();
-  if (log.find("Missing functionality") != std::string::npos || log.find("error: ") != std::string::npos) {
-    throw CompileError({}, "glslang cannot compile this shader: " + log.substr(0, log.find('\n')));
+GlslangAnswer runGlslang(const Input& input, bool onlyPreprocesses) {
+  const Options& options = input.options;
+  SourceFiles& files = input.files;
+  GlslangRequest request{.name = aliasOf(0),
+                         .source = files.text(0),
+                         .preamble = std::string(kIncludeExtension),
+                         .entry = options.entries.empty() ? "main" : options.entries[0],
+                         .stage = input.stage.value_or(Stage::Compute),
+                         .version = options.vulkanVersion,
+                         .onlyPreprocesses = onlyPreprocesses};
+  for (const Define& define : options.defines) {
+    request.preamble += fmt::format("#define {} {}\n", define.name, define.value);
   }
-  return spirv::renameFiles(words,
-                            [&](const std::string& name) { return input.files.path(fileNamed(input.files, name)); });
+  std::string failure;
+  request.include = [&](const char* name, bool angled, const char* includer, size_t depth) -> GlslangInclude {
+    try {
+      if (depth > limits::kIncludeDepth) {
+        throw CompileError({}, fmt::format("includes nest deeper than the limit of {}", limits::kIncludeDepth));
+      }
+      const FileId file = files.include(name, angled, {.file = fileNamed(files, includer)}, options.includeDirectories);
+      return {aliasOf(file), files.text(file)};
+    } catch (const CompileError& error) {
+      return {"", failure = error.what()};
+    }
+  };
+  GlslangAnswer answer;
+  shadeport_run_glslang(request, answer);
+  if (!answer.loadingFault.empty()) {
+    throw CompileError({}, "GLSL needs a part of Shadeport that cannot be loaded: " + answer.loadingFault);
+  }
+  reportLog(input, answer.log, answer.succeeded);
+  return answer;
+}
+
+/// glslang prints the preamble's directive before `#version`, which must come first, and knows files by their aliases.
+std::string mendPreprocessed(std::string text, SourceFiles& files) {
+  if (text.starts_with(kIncludeExtension)) text.erase(0, kIncludeExtension.size());
+  const size_t version = text.find("#version");
+  const size_t body = version == std::string::npos ? 0 : text.find('\n', version) + 1;
+  const auto line = std::ranges::count(std::string_view(text).substr(0, body), '\n') + 1;
+  text.insert(body, fmt::format("{}#line {} \"{}\"\n", kIncludeExtension, line, aliasOf(0)));
+
+  const std::string opening = fmt::format("\"{}", kFilePrefix);
+  for (size_t at = text.find(opening); at != std::string::npos; at = text.find(opening, at + 1)) {
+    const size_t end = text.find('"', at + 1);
+    text.replace(at, end + 1 - at, quotedPath(files.path(fileNamed(files, text.substr(at + 1, end - at - 1)))));
+  }
+  return text;
 }
 
 }  // namespace
 
-Module compileGlsl(const Input& input) {
-  static std::once_flag started;
-  std::call_once(started, glslang::InitializeProcess);
+std::string glslangVersion() {
+  return fmt::format("{}.{}.{}", GLSLANG_VERSION_MAJOR, GLSLANG_VERSION_MINOR, GLSLANG_VERSION_PATCH);
+}
 
-  const Options& options = input.options;
+std::string preprocessGlsl(const Input& input) {
+  return mendPreprocessed(runGlslang(input, true).preprocessed, input.files);
+}
+
+Module compileGlsl(const Input& input) {
   if (!input.stage) {
     throw CompileError({}, "the file name does not tell the stage; pass -S comp, -S tesc or -S tese");
   }
-  if (options.entries.size() > 1) throw CompileError({}, "a GLSL shader has one entry point");
-  const EShLanguage stage = glslangStage(*input.stage);
-  glslang::TShader shader(stage);
-  setEnvironment(shader, options.vulkanVersion);
-  shader.setEntryPoint(options.entries.empty() ? "main" : options.entries[0].c_str());
-  shader.setSourceEntryPoint("main");
-
-  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
-  for (const Define& define : options.defines) preamble += fmt::format("#define {} {}\n", define.name, define.value);
-  shader.setPreamble(preamble.c_str());
-  const std::string alias = aliasOf(0);
-  const std::string_view source = input.files.text(0);
-  const char* const text = source.data();
-  const char* const name = alias.c_str();
-  const auto length = static_cast<int>(source.size());
-  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
-
-  Includer includer(input);
-  const bool parsed = shader.parse(GetDefaultResources(), 450, false, messageRules(), includer);
-  reportLog(input, shader.getInfoLog(), parsed);
+  if (input.options.entries.size() > 1) throw CompileError({}, "a GLSL shader has one entry point");
+  GlslangAnswer answer = runGlslang(input, false);
   if (input.diagnostics.errorCount() > 0) return {};
-
-  glslang::TProgram program;
-  program.addShader(&shader);
-  const bool linked = program.link(messageRules()) && program.mapIO();
-  reportLog(input, program.getInfoLog(), linked);
-  if (input.diagnostics.errorCount() > 0) return {};
-  return {.words = generate(input, *program.getIntermediate(stage))};
+  const std::string& log = answer.generatorLog;
+  if (log.find("Missing functionality") != std::string::npos || log.find("error: ") != std::string::npos) {
+    throw CompileError({}, "glslang cannot compile this shader: " + log.substr(0, log.find('\n')));
+  }
+  if (input.stage != Stage::Compute) answer.words = spirv::dropBlockLocations(answer.words);
+  const auto pathOf = [&](const std::string& name) { return input.files.path(fileNamed(input.files, name)); };
+  return {.words = spirv::renameFiles(answer.words, pathOf)};
 }
 
 }  // namespace shadeport::frontend
