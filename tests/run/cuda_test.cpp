@@ -1,7 +1,10 @@
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include "run/cuda/nvrtc.h"
 #include "run/kernel_cases.h"
+#include "support/execution.h"
+#include "support/files.h"
 
 namespace shadeport::test {
 namespace {
@@ -30,6 +33,18 @@ std::vector<KernelCase> validKernels() {
              "__fns(0xaaaaaaaa, 3, 1) == 3", "__fns(0xaaaaaaaa, 2, 2) == 5", "__fns(0xaaaaaaaa, 2, -1) == 1",
              "__fns(0xaaaaaaaa, 2, 0) == ~0u", "__fns(6, 0, 3) == ~0u",
              "__byte_perm(0x33221100, 0x77665544, 0x0167) == 0x00116677", "__funnelshift_l(0x80000000, 1, 1) == 3"}),
+      holds(
+          {"__dp4a(0x01FF0203u, 0x02020202u, 1u) == 523 && __dp4a(0x01FF0203, 0x02020202, 1) == 11",
+           "narrow(1) == 0x3C00 && narrow(2049) == 0x6800 && narrow(2051) == 0x6802",
+           "narrow(65519) == 0x7BFF && narrow(65520) == 0x7C00 && narrow(-0.0f) == 0x8000",
+           "narrow(0x1p-25f) == 0 && narrow(0x1.8p-24f) == 2 && narrow(0x1.FFEp-15f) == 0x400",
+           "cut == 0x7BFF && widened == -0x1p-24f && pair == 0x40004200"},
+          R"(auto narrow = [](float x) { unsigned short h; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x)); return h; };
+unsigned short cut, least = 0x8001; float widened; uint pair = 0x3C004000;
+asm("cvt.rz.f16.f32 %0, %1;" : "=h"(cut) : "f"(1e9f));
+asm("cvt.f32.f16 %0, %1;" : "=f"(widened)
+    : "h"(least));
+asm volatile("add.rn.f16x2 %0, %0, %1;" : "+r"(pair) : "r"(0x3C003C00u));)"),
       inWarps(
           holds({"__ballot_sync(~0u, lane & 1) == 0xaaaaaaaa", "__any_sync(~0u, lane == 3) && !__all_sync(~0u, lane)",
                  "__shfl_sync(~0u, id, 35) == id - lane + 3", "__shfl_sync(~0u, lane, 1, 8) == (lane & ~7) + 1",
@@ -111,6 +126,9 @@ TEST(CudaSimulator, NamesTheCallThatBreaksAWarpRule) {
           broken("\n__shfl_sync(15, id, 0, 3);", "line 5: __shfl_sync(15, id, 0, 3);"),
           broken("make_float2(1, 2) + make_float2(1, 2);", "invalid operands"),
           broken("abs(id);", "ambiguous"),
+          broken(R"(float x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(id));)", "does not match its constraint"),
+          broken(R"(asm("sin.f16 %0, %0;" : "+r"(id));)", "sin_f16"),
+          broken("surf1Dread<float3>(0, 0);", "1, 2, 4, 8 or 16 bytes"),
       });
 }
 
@@ -138,6 +156,101 @@ TEST(CudaSimulator, ActiveMaskDependsOnTheSeedAlone) {
     EXPECT_TRUE(masks[lane] >> lane & 1);
     EXPECT_NE(masks[lane], ~0U);
   }
+}
+
+/// Stores a filtered texel of an image of two texels, 0 and 1, in another image.
+Check filterCheck(uint64_t seed, const std::string& from = "", const std::string& to = "") {
+  Check check{jobFromText("a.comp", R"(#version 450
+layout(binding = 0) uniform sampler2D from;
+layout(binding = 1, rg32f) uniform writeonly image2D to;
+void main() { imageStore(to, ivec2(1, 0), textureLod(from, vec2(0.3, 0.5), 0)); })",
+                          {{0, bitsOf(1.0F)}, Words(4)})};
+  check.job.images = {{{0, 0}, {"r32f", {2, 1, 1}}}, {{0, 1}, {"rg32f", {2, 1, 1}}}};
+  check.job.seed = seed;
+  check.job.editCode = [=](std::string code) { return code.replace(code.find(from), from.size(), to); };
+  return check;
+}
+
+TEST(CudaSimulator, KeepsToTheRulesOfTexturesAndSurfaces) {
+  const std::vector<Check> checks = {
+      filterCheck(1),
+      filterCheck(2),
+      filterCheck(1, "t.channels > 1 ? v.y : 0", "v.y"),
+      filterCheck(1, "p.x * sizeof(T)", "p.x"),
+      filterCheck(1, "sizeof(T), p.y", "sizeof(T), p.y + 1"),
+      filterCheck(1, "tex2DLod<T>(object, p[0],", "tex3DLod<T>(object, 0, p[0],"),
+      filterCheck(1, "tex2DLod<T>(object, p[0], p[1], level)", "{float(tex2DLod<int>(object, p[0], p[1], level))}"),
+  };
+  const std::vector<run::Outcome> outcomes = runChecks(run::Executor::CudaSim, checks);
+  if (outcomes[0].status == run::Status::Unavailable) GTEST_SKIP() << outcomes[0].message;
+  const auto stored = [&](size_t check, size_t word) {
+    return floatOf(toWords(outcomes[check].buffers.at({0, 1}))[word]);
+  };
+  EXPECT_NEAR(stored(0, 2), 0.1, 1e-6);
+  EXPECT_EQ(stored(0, 3), 0);
+  EXPECT_EQ(stored(1, 2), 26.0F / 256);
+  EXPECT_NE(stored(2, 3), 0);
+  const std::array faults = {"misaligned x", "out of range, which traps", "another kind of array",
+                             "another kind of number"};
+  for (size_t i = 0; i < faults.size(); ++i)
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, faults[i], outcomes[3 + i].message);
+}
+
+/// Has every kind of argument. cuda_mock_driver.c does the same by hand.
+Check mockedCheck() {
+  Check check{jobFromText("a.comp", R"(#version 460
+#extension GL_EXT_buffer_reference : require
+layout(binding = 0) uniform textureCube cubes[2];
+layout(binding = 1) uniform sampler how;
+layout(binding = 2, rgba8) uniform writeonly image2DArray layers;
+layout(binding = 3, r32ui) uniform uimage2D counters;
+layout(binding = 4) buffer Row { uint word; } rows[2];
+layout(buffer_reference) buffer Far { uint word; };
+layout(push_constant) uniform Push { Far far; };
+void main() {
+  imageStore(layers, ivec3(0, 0, 1), vec4(textureLod(samplerCube(cubes[1], how), vec3(0, 0, -1), 1).x, 0, 0, 0));
+  imageAtomicAdd(counters, ivec2(1, 0), 1);
+  rows[1].word = far.word;
+})",
+                          {{}, {}, Words(4), {5, 6}, {0}})};
+  run::Job& job = check.job;
+  job.buffers.erase({0, 1});
+  job.buffers[{0, 0}] = job.buffers[{0, 0, 1}] = toBytes(Words(30));
+  job.buffers[{0, 0, 1}][size_t{4} * 29] = 0xFF, job.buffers[{0, 0, 1}][size_t{4} * 29 + 1] = 3;
+  job.images[{0, 0}] = job.images[{0, 0, 1}] = {"rgb10_a2", {2, 2, 1}, 6, 2};
+  job.images[{0, 2}] = {"rgba8", {2, 1, 1}, 2};
+  job.images[{0, 3}] = {"r32ui", {2, 1, 1}};
+  job.samplers[{0, 1}].address = run::AddressMode::Mirror;
+  job.buffers[{0, 4, 1}] = toBytes({0});
+  job.buffers[{0, 9}] = toBytes({1, 42});
+  job.pushConstants.resize(8);
+  job.addresses = {{.target = {0, 9}, .targetOffset = 4}};
+  check.outputs = {{2, Expected({0, 0, 0xFF, 0})}, {3, Expected({5, 7})}, {4, Expected({0})}};
+  check.elementOutputs[{0, 4, 1}] = Expected({42});
+  return check;
+}
+
+TEST(CudaGpu, PassesImagesTablesAndAddressesToAMockDriver) {
+  const std::vector<Check> checks(2, mockedCheck());
+  expectPasses(run::Executor::CudaSim, checks);
+  const auto clang = run::findProgram("clang");
+  const auto nvcc = run::findProgram("nvcc");
+  if (!clang || !nvcc) GTEST_SKIP() << "the mock driver needs clang and the CUDA toolkit's cuda.h";
+  const run::TemporaryFolder folder;
+  const std::filesystem::path library = folder.path() / "libcuda.so.1";
+  const run::ProgramResult built =
+      run::runProgram({*clang, "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1", "-I", nvcc->parent_path() / "../include",
+                       "-o", library, sourcePath("tests/run/cuda_mock_driver.c")});
+  ASSERT_TRUE(built.ok()) << built.output;
+
+  // Once it is loaded, its name no longer finds the real driver, so only a child loads it.
+  const run::Outcome last = run::runIsolated(1, [&](size_t) {
+    if (dlopen(library.c_str(), RTLD_NOW) == nullptr) return run::Outcome{run::Status::Failed, dlerror()};
+    return runChecks(run::Executor::Cuda, checks).back();
+  })[0];
+  if (last.status == run::Status::Unavailable) GTEST_SKIP() << last.message;
+  EXPECT_EQ(checks[0].faultIn(last), "");
+  EXPECT_EQ(last.printed, "2x2x6, 2 levels, 4 channels of 10 bits; address mode 1");
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ std::string translateToCuda(const Job& job) {
   passes.run("lower-buffers", lowerBuffers, module, BufferModel::Cuda);
   passes.run("polyfill", polyfill, module, mayRequireVersion(job, kCudaPackedDot) ? lacks : lacksBeforePackedDot, true);
   passes.run("lower-to-statements", lowerToStatements, module);
-  passes.run("wrap-signed", wrapSignedArithmetic, module);
+  passes.run("wrap-signed", wrapPromotedArithmetic, module);
   // Last of these, as any of them may ask for a built-in.
   passes.run("cuda-builtins", lowerCudaBuiltins, module);
   passes.run("pass-down", passDown, module, Ambient{.buffers = true, .privates = true});

@@ -1,0 +1,266 @@
+// What only CUDA output has: its arguments, its architectures, and what it builds in place of headers.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include "run/check.h"
+#include "run/formats.h"
+#include "support/execution.h"
+
+namespace shadeport::test {
+namespace {
+
+using run::Executor;
+
+/// The declarations are line 4, and the body is line 6.
+std::string glsl(std::string_view declarations, std::string_view body) {
+  return fmt::format(
+      "#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+      "layout(binding = 0) buffer Out {{ uint words[]; }};\n{}\nvoid main() {{\n{}\n}}\n",
+      declarations, body);
+}
+
+std::string extended(std::string text, std::initializer_list<std::string_view> extensions) {
+  for (const std::string_view name : extensions)
+    text.insert(text.find("layout"), fmt::format("#extension GL_{} : require\n#line 3\n", name));
+  return text;
+}
+
+Result translate(const std::string& text, std::optional<TargetVersion> architecture = {}) {
+  return compile({"a.comp", text}, {.targets = {Target::Cuda}, .validateIr = true, .cudaArchitecture = architecture});
+}
+
+/// The code, or the first diagnostic.
+std::string textOf(const Result& result) {
+  return result.ok() ? result.outputs[0].code : toText(result.diagnostics.at(0));
+}
+
+/// Runs the checks on the simulator and on a GPU if there is one, and has NVRTC compile them.
+void expectRight(const std::vector<Check>& checks) {
+  expectPasses(Executor::CudaSim, checks);
+  std::map<std::string, Output> distinct;
+  for (const Check& check : checks) {
+    if (!check.unavailable.empty()) continue;
+    Options options = check.job.options;
+    options.targets = {Target::Cuda};
+    const Result result = compile(check.job.source, options);
+    ASSERT_TRUE(result.ok());
+    distinct[result.outputs[0].code] = result.outputs[0];
+  }
+  for (const auto& [code, output] : distinct) {
+    const run::Outcome compiled = run::checkOutputs({&output, 1})[0];
+    if (compiled.status == run::Status::Unavailable) GTEST_SKIP() << compiled.message;
+    EXPECT_EQ(compiled.message, "") << code;
+  }
+  const std::vector<run::Outcome> outcomes = runChecks(Executor::Cuda, checks);
+  for (size_t i = 0; i < checks.size(); ++i) {
+    if (outcomes[i].status == run::Status::Unavailable) continue;
+    EXPECT_EQ(checks[i].faultIn(outcomes[i]), "");
+  }
+}
+
+TEST(CudaArguments, FollowTheBindingsAndSayWhatEachImageNeeds) {
+  const Result result = translate(extended(glsl(R"(
+layout(binding = 1) uniform sampler2D pair;
+layout(binding = 2, rgba8) uniform image2D written;
+layout(binding = 3, rgba8) uniform image2D updated;
+layout(binding = 4, r32ui) uniform uimage2D counted;
+layout(binding = 5) uniform textureBuffer line;
+layout(binding = 6) uniform texture2D flats[];
+layout(binding = 6) uniform texture3D solids[];
+layout(binding = 7) buffer Row { uint items[]; } rows[3];
+layout(push_constant) uniform Push { int which; };)",
+                                                R"(
+vec4 v = textureLod(pair, vec2(0), 0) + texelFetch(line, 0) + imageLoad(updated, ivec2(0));
+v += texelFetch(flats[which], ivec2(0), 0) + texelFetch(solids[which], ivec3(0), 0);
+imageStore(written, ivec2(0), v);
+imageStore(updated, ivec2(0), v);
+words[0] = imageAtomicAdd(counted, ivec2(0), rows[which].items.length());)"),
+                                           {"EXT_nonuniform_qualifier", "EXT_samplerless_texture_functions"}));
+  ASSERT_TRUE(result.ok()) << textOf(result);
+  using enum ParameterKind;
+  using Row = std::tuple<ParameterKind, std::optional<ParameterKind>, uint32_t, uint32_t, uint32_t, bool>;
+  std::vector<Row> rows;
+  for (const Parameter& each : result.outputs[0].reflections[0].parameters) {
+    EXPECT_EQ(each.slot.index, rows.size());
+    rows.emplace_back(each.kind, each.element, each.binding, each.size, each.count, each.linearMemory);
+  }
+  const std::vector<Row> expected = {{Buffer, {}, 0, 0, 1, false},
+                                     {Texture, {}, 1, 48, 1, false},
+                                     {Sampler, {}, 1, 56, 1, false},
+                                     {StorageImage, {}, 2, 48, 1, false},
+                                     {StorageImage, {}, 3, 48, 1, true},
+                                     {StorageImage, {}, 4, 48, 1, true},
+                                     {StorageImage, {}, 5, 48, 1, true},
+                                     {DescriptorTable, Texture, 6, 48, 0, false},
+                                     {DescriptorTable, Buffer, 7, 8, 3, false},
+                                     {PushConstants, {}, 0, 4, 1, false},
+                                     {DescriptorTable, BufferSize, 7, 4, 3, false}};
+  EXPECT_EQ(rows, expected);
+
+  // NVRTC confirms that reflection has the kernel's own layout of each struct.
+  Output checked = result.outputs[0];
+  const std::map<ParameterKind, const char*> structs = {
+      {Texture, "TextureFields"}, {Sampler, "SamplerState"}, {StorageImage, "ImageFields"}};
+  for (const Parameter& each : checked.reflections[0].parameters) {
+    if (!structs.contains(each.kind)) continue;
+    const char* type = structs.at(each.kind);
+    checked.code += fmt::format("static_assert(sizeof({}) == {});\n", type, each.size);
+    for (const Member& member : each.members)
+      checked.code += fmt::format("static_assert(__INTADDR__(&(({}*)0)->{}) == {});\n", type, member.name, member.offset);
+  }
+  const run::Outcome compiled = run::checkOutputs({&checked, 1})[0];
+  if (compiled.status == run::Status::Unavailable) GTEST_SKIP() << compiled.message;
+  EXPECT_EQ(compiled.status, run::Status::Ran) << compiled.message;
+}
+
+TEST(CudaArchitectures, DecideWhatIsUsedAndWhatIsRefused) {
+  const auto pushing = [](int words) {
+    return glsl(fmt::format("layout(push_constant) uniform Push {{ uint big[{}]; }};", words),
+                "words[0] = big[words[1]];");
+  };
+  const std::string sum = extended(glsl("", "words[0] = subgroupAdd(words[1]);"), {"KHR_shader_subgroup_arithmetic"});
+  const std::string halves = glsl("", "words[0] = uint(float16_t(words[1]) * float16_t(words[2]));");
+  const std::string dot =
+      "RWByteAddressBuffer b; [numthreads(1, 1, 1)] void main() { b.Store(0, dot4add_u8packed(b.Load(4), b.Load(8), "
+      "1)); }";
+  const std::tuple<std::string, std::optional<TargetVersion>, const char*, std::optional<TargetVersion>> cases[] = {
+      {glsl("", "words[0] = 1;"), {}, "words[0] = 1u;", {{5, 0}}},
+      {sum, {}, "#if __CUDA_ARCH__ >= 800", {{7, 0}}},
+      {sum, {{8, 6}}, "= __reduce_add_sync(", {{8, 0}}},
+      {sum, {{6, 1}}, "a wave operation needs sm_70", {}},
+      {halves, {}, "mul.rn.f16", {{5, 3}}},
+      {halves, {{5, 2}}, "half(float(a) * float(b))", {{5, 0}}},
+      {pushing(1022), {{6, 1}}, "big[", {{5, 0}}},
+      {pushing(1023), {{6, 1}}, "take 4100 bytes, which needs sm_70", {}},
+      {pushing(8189), {}, "big[", {{7, 0}}},
+      {pushing(8190), {}, "take 32768 bytes, which is past CUDA's limit of 32764", {}},
+  };
+  for (const auto& [text, architecture, part, required] : cases) {
+    const Result result = translate(text, architecture);
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, part, textOf(result));
+    EXPECT_EQ(result.ok() ? result.outputs[0].reflections[0].requiredVersion : std::nullopt, required) << part;
+  }
+  for (const TargetVersion architecture : {TargetVersion{6, 0}, {6, 1}}) {
+    const Result result = compile({"a.hlsl", dot}, {.targets = {Target::Cuda}, .cudaArchitecture = architecture});
+    ASSERT_TRUE(result.ok()) << textOf(result);
+    EXPECT_EQ(textOf(result).find("__dp4a") != std::string::npos, architecture.revision == 1);
+  }
+}
+
+TEST(CudaRefusals, NameTheConstructAndItsLine) {
+  const Result wide = translate(
+      extended(glsl("layout(binding = 1) uniform u64sampler2D t;", "words[0] = uint(texelFetch(t, ivec2(0), 0).x);"),
+               {"EXT_shader_image_int64"}));
+  ASSERT_FALSE(wide.ok());
+  EXPECT_EQ(wide.diagnostics[0].line, 6U);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "a texture of 64-bit numbers is not supported in CUDA", textOf(wide));
+  // 49,152 bytes of scalars, but each element is padded to the alignment of its float4.
+  const Result padded = translate(glsl("struct S { vec4 a; float b; vec3 c; float d; }; shared S s[1300];",
+                                       "s[words[0]].b = 1; words[1] = uint(s[words[2]].b);"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "62400 bytes, which is past CUDA's limit of 49152", textOf(padded));
+}
+
+TEST(CudaOutput, RoundsEachHalfOnce) {
+  const std::string text = glsl(R"(
+layout(binding = 1) buffer In { f16vec4 a, b; float16_t x, y; double d; };
+layout(constant_id = 0) const float16_t given = 0.1hf;
+const float16_t table[3] = {1.5hf, -0.0hf, 65504.0hf};
+void put(int i, f16vec2 v) { words[i] = packFloat2x16(v); })",
+                                R"(
+f16vec4 sum = a + b;
+put(0, sum.xy); put(1, sum.zw); put(2, a.xy * b.xy); put(3, (a.xyz - b.xyz).yz);
+put(4, f16vec2(fma(x, x, y), x / a.x)); put(5, f16vec2(float16_t(d), -abs(y)));
+put(6, f16vec2(table[words[8] & 1u], given)); words[7] = uint(x > y) + 2 * uint(sqrt(a.y));)");
+  // a = 2048, 2050, 65504, 2^-24; b = 1, 1, 16, 2^-24; x = 1 + 2^-10; y = -(1 + 2^-9); d = 1 + 2^-11 + 2^-40.
+  const Words in = {0x68016800, 0x00017BFF, 0x3C003C00, 0x00014C00, 0xBC023C01, 0, 0x00001000, 0x3FF00200};
+  const Words out = {0x68026800, 0x00027C00, 0x68016800, 0x7BFE6800, 0x10010010,
+                     0xBC023C01, 0x2E668000, 91,         kUntouched};
+  std::vector<Check> checks(3, {jobFromText("a.comp", text, {{}, in})});
+  for (Check& check : checks) check.writes(0, Expected(out));
+  checks[1].job.options.cudaArchitecture = {5, 2};
+  checks[2].job.specOverrides[0] = "-2049.5";
+  Words overridden = out;
+  overridden[6] = 0xE8018000;
+  checks[2].writes(0, Expected(overridden));
+  expectRight(checks);
+}
+
+TEST(CudaOutput, BuildsTheAtomicsThatCudaLacks) {
+  const std::string text = extended(glsl(R"(layout(local_size_x = 48) in;
+layout(binding = 1) buffer Sums { int64_t wide, swapped; double real, most; float least; float16_t narrow, narrowest; };)",
+                                         R"(int i = int(gl_LocalInvocationIndex);
+atomicAdd(wide, -int64_t(i) << 32); atomicCompSwap(swapped, 0l, -5l); atomicAdd(real, 0.5lf); atomicMax(most, double(i));
+atomicMin(least, 7.0 - i); atomicAdd(narrow, 1.0hf); atomicMin(narrowest, float16_t(-i));)"),
+                                    {"EXT_shader_atomic_int64", "EXT_shader_atomic_float", "EXT_shader_atomic_float2"});
+  Check check{jobFromText("a.comp", text, {{0}, Words(10)})};
+  check.outputs[1] = Expected({0, 0U - 1128, 0U - 5, ~0U, 0, 0x40380000, 0, 0x40478000, bitsOf(-40.0F), 0xD1E05200});
+  expectRight({check});
+}
+
+/// Copies texels between two images that declare no format, and keeps what it read.
+Check describedCopy(const run::Format& format, bool isBuffer, Random& random) {
+  constexpr uint32_t kTexels = 8;
+  const char* kind = format.numbers == ShadeportNumbers::Signed ? "i" : format.holdsIntegers() ? "u" : "";
+  const std::string text =
+      glsl(fmt::format("layout(local_size_x = {2}) in; layout(binding = 1) uniform readonly {0}image{1} from;\n"
+                       "layout(binding = 2) uniform writeonly {0}image{1} to; layout(binding = 3) buffer Read {{ "
+                       "{0}vec4 read[]; }};",
+                       kind, isBuffer ? "Buffer" : "1D", kTexels),
+           "int i = int(gl_LocalInvocationIndex); read[i] = imageLoad(from, i); imageStore(to, i, read[i]);");
+  Check check{jobFromText("a.comp", extended(text, {"EXT_shader_image_load_formatted"}), {{0}})};
+  Words texels = random.words(kTexels * format.texelBytes() / 4, UINT32_MAX);
+  // No NaN, and not the snorm below -1, since neither keeps its bits.
+  for (uint32_t& word : texels) {
+    if (format.numbers == ShadeportNumbers::Float) word &= format.channels() == 3 ? 0xBFDFFBFF : 0xBFFFBFFF;
+    if (format.numbers == ShadeportNumbers::Snorm) word |= 0x01010101;
+  }
+  const run::Bytes& bytes = check.job.buffers[{0, 1}] = toBytes(texels);
+  Expected read;
+  for (uint32_t i = 0; i < kTexels; ++i) {
+    for (const uint32_t word : decodeTexel(format, &bytes[size_t{i} * format.texelBytes()]).uints) {
+      format.holdsIntegers() ? read.exactly(word) : read.near(floatOf(word), 1e-7, std::string(format.name));
+    }
+  }
+  check.job.images[{0, 1}] = check.job.images[{0, 2}] = {std::string(format.name), {kTexels, 1, 1}};
+  return check.writes(2, Expected(texels)).writes(3, read);
+}
+
+TEST(CudaOutput, ConvertsEachFormatThatTheHostDescribes) {
+  Random random(1);
+  std::vector<Check> checks;
+  for (const run::Format& format : run::allFormats()) {
+    if (format.isDepth() || format.numbers == ShadeportNumbers::Srgb || format.bits[0] == 64) continue;
+    checks.push_back(describedCopy(format, format.texelBytes() == 12, random));
+  }
+  expectRight(checks);
+}
+
+TEST(CudaOutput, QueriesTheLevelInTiles) {
+  const std::string text =
+      extended(glsl("layout(local_size_x = 4, local_size_y = 2, derivative_group_quadsNV) in; layout(binding = 1) "
+                    "uniform sampler2D t;",
+                    "vec2 lod = textureQueryLod(t, vec2(gl_LocalInvocationID.xy) * vec2(0.125, 1));\n"
+                    "words[gl_LocalInvocationIndex] = uint(lod.x * 10 + lod.y);"),
+               {"NV_compute_shader_derivatives"});
+  Check check{jobFromText("a.comp", text, {{}, Words(64 + 16)})};
+  check.job.images[{0, 1}] = {.format = "r32f", .size = {8, 8, 1}, .levels = 2};
+  expectRight({check.writes(0, Expected(Words(8, 13)))});
+}
+
+TEST(CudaOutput, PrintsVectorsWideNumbersAndLongLists) {
+  std::string body =
+      R"(debugPrintfEXT("100%% \"%v2d\" %lx %ul %5.1f %x??!\n", ivec2(-1, 2), 1ul << 40, 7ul, 0.25, 1.0);)";
+  body += fmt::format("debugPrintfEXT(\"{}\", {});", fmt::join(std::vector<std::string>(9, "%v4u"), "|"),
+                      fmt::join(std::vector<std::string>(9, "uvec4(1, 2, 3, words[0])"), ", "));
+  Check check{jobFromText("a.comp", extended(glsl("", body), {"EXT_debug_printf"}), {{4}})};
+  check.outputs[0] = Expected({4});
+  expectRight({check});
+  const run::Outcome outcome = runChecks(Executor::CudaSim, {&check, 1})[0];
+  if (outcome.status == run::Status::Unavailable) GTEST_SKIP() << outcome.message;
+  EXPECT_EQ(outcome.printed, fmt::format("100% \"-1, 2\" 10000000000 7   0.2 3f800000?\?!\n{}",
+                                         fmt::join(std::vector<std::string>(9, "1, 2, 3, 4"), "|")));
+}
+
+}  // namespace
+}  // namespace shadeport::test
