@@ -107,7 +107,8 @@ words[0] = imageAtomicAdd(counted, ivec2(0), rows[which].items.length());)"),
     const char* type = structs.at(each.kind);
     checked.code += fmt::format("static_assert(sizeof({}) == {});\n", type, each.size);
     for (const Member& member : each.members)
-      checked.code += fmt::format("static_assert(__INTADDR__(&(({}*)0)->{}) == {});\n", type, member.name, member.offset);
+      checked.code +=
+          fmt::format("static_assert(__INTADDR__(&(({}*)0)->{}) == {});\n", type, member.name, member.offset);
   }
   const run::Outcome compiled = run::checkOutputs({&checked, 1})[0];
   if (compiled.status == run::Status::Unavailable) GTEST_SKIP() << compiled.message;
@@ -121,9 +122,6 @@ TEST(CudaArchitectures, DecideWhatIsUsedAndWhatIsRefused) {
   };
   const std::string sum = extended(glsl("", "words[0] = subgroupAdd(words[1]);"), {"KHR_shader_subgroup_arithmetic"});
   const std::string halves = glsl("", "words[0] = uint(float16_t(words[1]) * float16_t(words[2]));");
-  const std::string dot =
-      "RWByteAddressBuffer b; [numthreads(1, 1, 1)] void main() { b.Store(0, dot4add_u8packed(b.Load(4), b.Load(8), "
-      "1)); }";
   const std::tuple<std::string, std::optional<TargetVersion>, const char*, std::optional<TargetVersion>> cases[] = {
       {glsl("", "words[0] = 1;"), {}, "words[0] = 1u;", {{5, 0}}},
       {sum, {}, "#if __CUDA_ARCH__ >= 800", {{7, 0}}},
@@ -141,20 +139,32 @@ TEST(CudaArchitectures, DecideWhatIsUsedAndWhatIsRefused) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, part, textOf(result));
     EXPECT_EQ(result.ok() ? result.outputs[0].reflections[0].requiredVersion : std::nullopt, required) << part;
   }
-  for (const TargetVersion architecture : {TargetVersion{6, 0}, {6, 1}}) {
-    const Result result = compile({"a.hlsl", dot}, {.targets = {Target::Cuda}, .cudaArchitecture = architecture});
-    ASSERT_TRUE(result.ok()) << textOf(result);
-    EXPECT_EQ(textOf(result).find("__dp4a") != std::string::npos, architecture.revision == 1);
+}
+
+TEST(CudaOutput, MultipliesBytesWithDp4aWhereThereIsOne) {
+  const std::string text = extended(glsl("", R"(i8vec4 a = unpack8(int(words[0])), b = unpack8(int(words[1]));
+words[2] = dotEXT(a, b); words[3] = dotEXT(u8vec4(a), u8vec4(b)); words[4] = dotPacked4x8EXT(int(words[0]), int(words[1]));
+words[5] = dotPacked4x8EXT(words[0], words[1]); words[6] = dotPacked4x8EXT(int(words[0]), words[1]);)"),
+                                    {"EXT_integer_dot_product"});
+  if (const std::string excuse = oldGlslangExcuse("#extension GL_EXT_integer_dot_product : require"); !excuse.empty())
+    GTEST_SKIP() << excuse;
+  std::vector<Check> checks(2, {jobFromText("a.comp", text, {{0x01FF0203, 0x02FE0202, 0, 0, 0, 0, 0}})});
+  checks[1].job.options.cudaArchitecture = {6, 0};
+  for (Check& check : checks) {
+    check.outputs[0] = Expected({0x01FF0203, 0x02FE0202, 14, 64782, 14, 64782, 0U - 242});
+    const std::optional<TargetVersion> chosen = check.job.options.cudaArchitecture;
+    EXPECT_EQ(textOf(translate(text, chosen)).find("__dp4a") == std::string::npos, chosen.has_value());
   }
+  expectRight(checks);
 }
 
 TEST(CudaRefusals, NameTheConstructAndItsLine) {
-  const Result wide = translate(
-      extended(glsl("layout(binding = 1) uniform u64sampler2D t;", "words[0] = uint(texelFetch(t, ivec2(0), 0).x);"),
-               {"EXT_shader_image_int64"}));
-  ASSERT_FALSE(wide.ok());
-  EXPECT_EQ(wide.diagnostics[0].line, 6U);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "a texture of 64-bit numbers is not supported in CUDA", textOf(wide));
+  const Result level = translate(
+      extended(glsl("layout(binding = 1, r32ui) uniform uimage2D t;", "words[0] = imageLoadLodAMD(t, ivec2(0), 1).x;"),
+               {"AMD_shader_image_load_store_lod"}));
+  ASSERT_FALSE(level.ok());
+  EXPECT_EQ(level.diagnostics[0].line, 6U);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "a level of a storage image is not supported in CUDA", textOf(level));
   // 49,152 bytes of scalars, but each element is padded to the alignment of its float4.
   const Result padded = translate(glsl("struct S { vec4 a; float b; vec3 c; float d; }; shared S s[1300];",
                                        "s[words[0]].b = 1; words[1] = uint(s[words[2]].b);"));
