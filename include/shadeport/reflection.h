@@ -105,9 +105,8 @@ struct Parameter {
   uint32_t size = 0;                     ///< The bytes to pass, for all kinds but a buffer.
   uint32_t count = 1;                    ///< The descriptors that it stands for; zero for an unbounded array.
   std::optional<ParameterKind> element;  ///< What each entry of a descriptor table is.
-  std::optional<Descriptor> sampler;  ///< CUDA: a combined image sampler's own place. Its struct ends in the sampler's.
-  std::vector<Member> members;        ///< The layout of a parameter that the translation adds.
-  bool linearMemory = false;          ///< CUDA: a storage image that must be given as plain memory, not as a surface.
+  std::vector<Member> members;           ///< The layout of a parameter that the translation adds.
+  bool linearMemory = false;  ///< CUDA: a storage image that must be given as plain memory, not as a surface.
 };
 
 struct SpecConstant {

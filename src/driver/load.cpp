@@ -23,6 +23,7 @@ std::optional<LoadedModule> load(const Source& source, const Options& options, S
   bool isKnownValid = false;
   if (kind.language == Language::Spirv) {
     module.words = spirv::fromBytes(content);
+    isKnownValid = options.trustsSpirv;
   } else if (files.setText(0, std::move(content)); kind.language == Language::SpirvAssembly) {
     spirv::Assembly assembly = spirv::assemble(files.text(0));
     module.words = std::move(assembly.words);

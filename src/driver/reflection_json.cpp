@@ -82,7 +82,6 @@ Json parameterJson(const Parameter& parameter) {
   if (parameter.kind != ParameterKind::Buffer) json["size"] = parameter.size;
   if (parameter.count != 1) json["count"] = parameter.count;
   if (parameter.element) json["element"] = spell(*parameter.element);
-  if (const auto& sampler = parameter.sampler) json["sampler"] = {{"set", sampler->set}, {"binding", sampler->binding}};
   if (!parameter.members.empty()) json["members"] = membersJson(parameter.members);
   if (parameter.linearMemory) json["linear_memory"] = true;
   return json;
