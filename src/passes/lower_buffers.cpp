@@ -80,6 +80,14 @@ Inst* redo(Builder& b, const Inst* inst, Place place, std::span<Inst* const> pat
   return b.boolean(true);
 }
 
+/// A thread may wait for another to set a word of shared memory, and an atomic load is never hoisted out of its loop.
+Inst* keepVolatile(Builder& b, const Inst* inst, const Inst* root) {
+  if (root->type->space != Space::Workgroup || isAtomic(inst->op) || inst->operands[0]->pointee()->bits != 32)
+    return nullptr;
+  if (!inst->has(kVolatile) && (root->global == nullptr || !root->global->isVolatile)) return nullptr;
+  return b.op(inst->is(Op::Load) ? Op::AtomicLoad : Op::AtomicStore, inst->operands);
+}
+
 bool isNonUniform(const Inst* pointer) {
   return pointer->is(Op::Access) && (pointer->has(kNonUniform) || isNonUniform(pointer->operands[0]));
 }
@@ -110,7 +118,7 @@ class BufferLowering {
     if (inst->is(Op::PointerAt)) buffers_[inst] = declareAddress(b, inst, target_);
     const Inst* old = accessedRoot(inst);
     const auto found = buffers_.find(old);
-    if (found == buffers_.end()) return nullptr;
+    if (found == buffers_.end()) return old == nullptr ? nullptr : keepVolatile(b, inst, old);
     const LoweredBuffer& buffer = found->second;
     const Operands wholePath = pathOf(inst->operands[0]);
     std::span<Inst* const> path = wholePath;

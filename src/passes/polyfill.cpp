@@ -33,12 +33,20 @@ Inst* cook(Builder& b, const Recipe& recipe, const Operands& operands, bool prec
   return result;
 }
 
+bool staysInRange(const Inst* inst) {
+  const bool picksOrShrinks = inst->is(Op::Shr) || inst->is(Op::Rem) || (inst->op >= Op::Sign && inst->op <= Op::Clamp);
+  return picksOrShrinks && inst->type->holdsIntegers();
+}
+
 class Polyfill {
  public:
   explicit Polyfill(bool keepsPrecise) : keepsPrecise_(keepsPrecise) {}
 
   Inst* replace(Builder& b, const Inst* inst) {
-    if (Inst* result = changeWidths(b, inst, helpers_)) return result;
+    if (Inst* result = changeWidths(b, inst, helpers_)) {
+      narrowsExactly_[result] = result->is(Op::Convert) && staysInRange(inst);
+      return result;
+    }
     const Type* type = inst->operands[0]->type;
     const bool isDouble = type->holdsFloats() && type->scalar()->bits == 64;
     const Recipe* forScalars = isDouble ? findIn(doubleRecipes(), inst->op) : nullptr;
@@ -52,6 +60,12 @@ class Polyfill {
       components.back()->flags |= inst->flags & kPrecise;
     }
     return b.construct(inst->type, components);
+  }
+
+  /// A narrow result that is converted at once need not be narrowed first, if that would change nothing.
+  void skipNarrowing(Inst* inst) const {
+    if (inst->is(Op::Convert) && narrowsExactly_.get(inst->operands[0]) && inst->operands[0]->name.empty())
+      inst->operands[0] = inst->operands[0]->operands[0];
   }
 
  private:
@@ -68,6 +82,7 @@ class Polyfill {
 
   bool keepsPrecise_;
   Helpers helpers_;
+  SideTable<bool> narrowsExactly_;
 };
 
 }  // namespace
@@ -92,6 +107,7 @@ void polyfill(Module& module, bool (*lacks)(const Inst*), bool keepsPrecise) {
   for (bool changed = true; changed;) {
     changed = false;
     rewrite(module, [&](Builder& b, Inst* inst) -> Inst* {
+      fill.skipNarrowing(inst);
       if (!lacks(inst)) return nullptr;
       changed = true;
       return fill.replace(b, inst);

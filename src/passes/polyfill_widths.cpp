@@ -86,20 +86,20 @@ Inst* convertThrough32Bits(Builder& b, const Inst* inst, Helpers& helpers) {
   return b.convert(inst->type, b.convert(between, value));
 }
 
-/// The `count` parts of a scalar, lowest first.
-Inst* split(Builder& b, Inst* whole, uint32_t count) {
-  const uint32_t bits = whole->type->bits / count;
-  Inst* copies = b.splat(widened(b, b.bitcast(TypeKind::Uint, whole)), count);
+/// The parts of an unsigned scalar, lowest first.
+Inst* split(Builder& b, Inst* whole, const Type* type) {
+  Inst* copies = b.splat(widened(b, whole), type->count);
   Operands shifts;
-  for (uint32_t i = 0; i < count; ++i) shifts.push_back(scalarLike(b, copies, uint64_t{i} * bits));
-  return b.convert(unsignedLike(b, copies->type, bits), b.shr(copies, b.construct(copies->type, shifts)));
+  for (uint32_t i = 0; i < type->count; ++i) shifts.push_back(scalarLike(b, copies, uint64_t{i} * type->element->bits));
+  const Type* integers = type->holdsFloats() ? b.types().withKind(type, TypeKind::Uint) : type;
+  return b.bitcast(type, b.convert(integers, b.shr(copies, b.construct(copies->type, shifts))));
 }
 
 Inst* join(Builder& b, Inst* parts) {
   const uint32_t bits = parts->type->scalar()->bits;
   const uint32_t total = bits * parts->type->count;
   Inst* fields = b.convert(unsignedLike(b, parts->type, std::max(total, 32U)), b.bitcast(TypeKind::Uint, parts));
-  if (!fields->is(Op::Constant)) named("parts", fields)->flags |= kNameIsHint;
+  if (fields != parts) named("fields", fields);
   Inst* whole = b.extract(fields, 0);
   for (uint32_t i = 1; i < parts->type->count; ++i)
     whole = b.bitOr(whole, b.shl(b.extract(fields, i), b.u32(i * bits)));
@@ -107,12 +107,19 @@ Inst* join(Builder& b, Inst* parts) {
 }
 
 /// One wide component at a time, so that a target can keep its own cast between a scalar and a vector.
-Inst* reshape(Builder& b, const Type* type, Inst* value) {
+Inst* reshape(Builder& b, const Type* type, Inst* value, Helpers& helpers) {
   const uint32_t from = value->type->width();
   const uint32_t to = type->width();
   if (from == to) throw InternalError("a target must cast between numbers of one width");
-  if (from == 1) return b.bitcast(type, split(b, value, to));
-  if (to == 1) return b.bitcast(type, join(b, value));
+  if (from == 1) {
+    return helpers.call(b, fmt::format("unpack_{}x{} whole", toString(type->element), to),
+                        {b.bitcast(TypeKind::Uint, value)},
+                        [&](Builder& inside, const Operands& in) { return split(inside, in[0], type); });
+  }
+  if (to == 1) {
+    return b.bitcast(type, helpers.call(b, fmt::format("pack{} parts", type->bits), {value},
+                                        [](Builder& inside, const Operands& in) { return join(inside, in[0]); }));
+  }
   Operands parts;
   for (uint32_t i = 0; i < 2; ++i) {
     parts.push_back(from < to ? b.bitcast(b.types().vector(type->scalar(), 2), b.extract(value, i))
@@ -155,7 +162,7 @@ Inst* packedDot(Builder& b, const Inst* inst, Helpers& helpers) {
 Inst* changeWidths(Builder& b, const Inst* inst, Helpers& helpers) {
   switch (inst->op) {
     case Op::Convert: return convertThrough32Bits(b, inst, helpers);
-    case Op::Bitcast: return reshape(b, inst->type, inst->operands[0]);
+    case Op::Bitcast: return reshape(b, inst->type, inst->operands[0], helpers);
     case Op::IntegerDot: return integerDot(b, inst, helpers);
     case Op::PackedDot: return packedDot(b, inst, helpers);
     default: break;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "passes/inline_calls.h"
+#include "passes/narrow_types.h"
 #include "passes/polyfill.h"
 #include "passes/rewrites.h"
 #include "passes/wave/waves.h"
@@ -64,6 +65,22 @@ TEST(Raise, Polyfill) {
            "--- helper @fract(%x: f32) -> f32 { %f = floor %x | %s = sub %x, %f | return %s }"},
           {"what the target has", "%a = sign %r"},
       });
+}
+
+TEST(Raise, NarrowArithmeticIsDoneIn32Bits) {
+  expectRewrites([](ir::Module& module) { polyfill(module, isNarrowArithmetic, false); },
+                 {{"a product that would overflow an int", "%a: u16 = convert %r | %b = mul %a, %a",
+                   "%a: u16 = convert %r | %x: u32 = convert %a | %y: u32 = convert %a | %p = mul %x, %y |"
+                   "%b: u16 = convert %p"},
+                  {"a comparison", "%a: u16 = convert %r | %b = lt %a, %a"}});
+}
+
+TEST(Raise, EmulateNarrowTypes) {
+  expectRewrites([](ir::Module& module) { emulateNarrowTypes(module, 16); },
+                 {{"a sum is cut, and a quotient is not", "%a: u8 = convert %u | %b = add %a, %a | %e = div %b, %a",
+                   "%a = and %u, 255u | %s = add %a, %a | %b = and %s, 255u | %e = div %b, %a"},
+                  {"a value that is known to fit", "%a = shr %u, 24u | %b: u8 = convert %a", "%a = shr %u, 24u"},
+                  {"a width that the target has", "%a: u16 = convert %u | %b = add %a, %a"}});
 }
 
 TEST(Raise, InlineCalls) {
