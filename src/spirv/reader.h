@@ -17,7 +17,6 @@ struct ReadPolicy {
   std::set<uint32_t> fixed;       ///< But not these ids, nor any that shapes a buffer or that the reader must know.
   bool keepsDerivatives = false;  ///< Where threads pair up as on Direct3D, derivatives are not built from quads.
 };
-using SpecPolicy = ReadPolicy;
 
 /// The variables that belong to an entry point's interface, each with a place in the source. An unused buffer is
 /// among them where it cannot be another entry point's, so that commenting out a use moves no kernel argument.
@@ -30,8 +29,7 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 
 /// A module with one entry point and its code.
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, ReadPolicy policy = {},
-                                 bool takesTessellation = false);
+                                 const std::map<Id, Location>& interface, ReadPolicy policy = {}, bool = true);
 
 bool usesWaveOperations(const Binary& binary, const EntryPointDeclaration& entry);
 

@@ -8,13 +8,11 @@ namespace shadeport::spirv {
 namespace {
 
 using enum spv::Op;
-using ir::Builtin;
 using ir::Inst;
 using ir::Op;
 using ir::Operands;
 using ir::TypeKind;
 
-constexpr size_t kFirstArgument = 2;
 // Debian 12's SPIRV-Headers predate this.
 constexpr auto kOpFma = static_cast<spv::Op>(4427);
 
@@ -39,35 +37,6 @@ Inst* print(Translation& t) {
     refuse(t.b.location, "printing anything but scalars and vectors");
   }
   return t.b.op(Op::Print, std::move(arguments), {static_cast<uint32_t>(format - formats.begin())});
-}
-
-/// Instructions 1 to 9 are the minimum, the maximum and the median, each of floats, unsigned and signed integers.
-Inst* trinary(Translation& t) {
-  constexpr std::array kKinds = {TypeKind::Float, TypeKind::Uint, TypeKind::Int};
-  const uint32_t number = t.inst.operands[1] - 1;
-  const Operands in = t.valuesAs(kKinds[number % 3], kFirstArgument);
-  const Op outer = number / 3 == 0 ? Op::Min : Op::Max;
-  Inst* first = t.b.op(number / 3 == 1 ? Op::Max : Op::Min, {in[0], in[1]});
-  Inst* second = number / 3 == 2 ? t.b.op(Op::Min, {t.b.op(Op::Max, {in[0], in[1]}), in[2]}) : in[2];
-  return t.asResult(t.b.op(outer, {first, second}));
-}
-
-Inst* amdBallot(Translation& t) {
-  enum : uint8_t { kSwizzle = 1, kSwizzleMasked, kWriteInvocation, kCountBelow };
-  ir::Builder& b = t.b;
-  const Operands in = t.valuesAs(TypeKind::Void, kFirstArgument);
-  if (t.inst.operands[1] == kWriteInvocation) {
-    return b.select(b.op(Op::Eq, {b.builtin(Builtin::LaneIndex), b.convert(b.types().u32(), in[2])}), in[1], in[0]);
-  }
-  if (t.inst.operands[1] != kCountBelow) return nullptr;
-  Inst* mask = b.convert(b.types().number(TypeKind::Uint, 64), in[0]);
-  Inst* ballot = b.construct(b.types().vector(b.types().u32(), 4),
-                             {b.bitcast(b.types().vector(b.types().u32(), 2), mask), b.u32(0), b.u32(0)});
-  return t.asResult(b.op(Op::BallotCount, {ballot}, {static_cast<uint32_t>(ir::Scan::Exclusive)}));
-}
-
-Inst* readClock(Translation& t, ir::Scope scope) {
-  return t.asResult(t.b.op(Op::ReadClock, {}, {static_cast<uint32_t>(scope)}));
 }
 
 /// The opcodes are signed, unsigned and mixed, and then the same three with an accumulator.
@@ -97,15 +66,10 @@ std::vector<std::string> printFormatsOf(const Binary& binary) {
 }
 
 Inst* translateExtendedInstruction(Translation& t) {
-  constexpr uint32_t kAmdTime = 3;
   const std::string set = setOf(t.declarations.binary(), t.inst);
   if (isPrint(t.declarations.binary(), t.inst)) return print(t);
   if (set.starts_with("NonSemantic.") || set.find("DebugInfo") != std::string::npos) return t.b.boolean(true);
-  Inst* result = nullptr;
-  if (set == "GLSL.std.450") result = translateGlslStd450(t);
-  if (set == "SPV_AMD_shader_trinary_minmax") result = trinary(t);
-  if (set == "SPV_AMD_shader_ballot") result = amdBallot(t);
-  if (set == "SPV_AMD_gcn_shader" && t.inst.operands[1] == kAmdTime) result = readClock(t, ir::Scope::Wave);
+  Inst* result = set == "GLSL.std.450" ? translateGlslStd450(t) : translateAmdInstruction(t, set);
   if (result == nullptr) refuse(t.inst.location, fmt::format("instruction {} of {}", t.inst.operands[1], set));
   return result;
 }
@@ -127,9 +91,10 @@ Inst* translateExtension(Translation& t) {
     case OpExpectKHR: return t.value(0);
     case OpReadClockKHR: {
       const bool isWave = static_cast<spv::Scope>(t.constant(0)) == spv::Scope::Subgroup;
-      return readClock(t, isWave ? ir::Scope::Wave : ir::Scope::Device);
+      return t.asResult(
+          t.b.op(Op::ReadClock, {}, {static_cast<uint32_t>(isWave ? ir::Scope::Wave : ir::Scope::Device)}));
     }
-    default: return nullptr;
+    default: return translateIntelOperation(t);
   }
 }
 

@@ -11,8 +11,6 @@ using ir::Inst;
 using ir::Op;
 using ir::TypeKind;
 
-constexpr size_t kFirstArgument = 2;
-
 struct Direct {
   GLSLstd450 from;
   Op to;

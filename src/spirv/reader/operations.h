@@ -12,6 +12,9 @@ inline constexpr auto kOpConstantCompositeReplicate = static_cast<spv::Op>(4461)
 inline constexpr auto kOpSpecConstantCompositeReplicate = static_cast<spv::Op>(4462);
 inline constexpr auto kOpCompositeConstructReplicate = static_cast<spv::Op>(4463);
 
+/// Among the operands of OpExtInst.
+inline constexpr size_t kFirstArgument = 2;
+
 using ValueLookup = std::function<ir::Inst*(Id)>;
 
 /// One instruction on its way into the IR.
@@ -54,6 +57,8 @@ ir::Inst* translateWaveOperation(Translation& t);
 ir::Inst* translateImageOperation(Translation& t);
 /// The opcodes that small extensions add.
 ir::Inst* translateExtension(Translation& t);
+ir::Inst* translateIntelOperation(Translation& t);
+ir::Inst* translateAmdInstruction(Translation& t, std::string_view set);
 
 /// OpExtInst from any set. Refuses one that it does not know.
 ir::Inst* translateExtendedInstruction(Translation& t);

@@ -46,6 +46,8 @@ Location locationOf(const Binary& binary, Id function) {
 void readWorkgroupSize(Declarations& declarations, WordSpan sizes, ir::EntryPoint& entry) {
   for (size_t axis = 0; axis < 3; ++axis) {
     ir::Inst* size = declarations.value(sizes[axis], entry.function->location);
+    // Reflection can tell a host which constant gives an axis, but not how to compute one.
+    if (size->has(ir::kSpecialized)) size = declarations.fix(size);
     entry.workgroupSizeValues[axis] = size->isSpecialized() ? size : nullptr;
     entry.workgroupSize[axis] = static_cast<uint32_t>((size->isSpecialized() ? size->defaultValue : size)->bits);
   }
@@ -302,12 +304,8 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 }
 
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, ReadPolicy policy, bool takesTessellation) {
+                                 const std::map<Id, Location>& interface, ReadPolicy policy, bool) {
   const Location at = locationOf(binary, entry.function);
-  if (stageOf(entry) != Stage::Compute && !takesTessellation) {
-    refuse(at, fmt::format("translating the {} stage to HLSL, MSL or CUDA",
-                           stageOf(entry) == Stage::TessControl ? "tessellation control" : "tessellation evaluation"));
-  }
   // No text target can be asked for these.
   if (hasMode(binary, entry, spv::ExecutionMode::RoundingModeRTZ)) refuse(at, "the execution mode RoundingModeRTZ");
   if (hasMode(binary, entry, spv::ExecutionMode::DenormFlushToZero)) refuse(at, "the execution mode DenormFlushToZero");
