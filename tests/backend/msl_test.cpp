@@ -242,6 +242,15 @@ TEST(MslOutput, KeepsMatricesOutOfThreadgroupMemoryBeforeMetal3) {
                       translate(text, {.mslVersion = versionOf(30)}).outputs.at(0).code);
 }
 
+TEST(MslOutput, StoresAComponentWithoutTouchingItsNeighbours) {
+  const std::string code = translate(shader("shared uvec4 v;\nlayout(binding = 1) buffer B { vec2 w[]; };",
+                                            "v[gl_LocalInvocationIndex] = 1; barrier(); w[0].y = v.x;"))
+                               .outputs.at(0)
+                               .code;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "((threadgroup uint*)&v)[local_index] = 1u;", code);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "((device float*)&w[0])[1] = ", code);
+}
+
 TEST(MslOutput, RunsWhatOnlyMetalNeeds) {
   expectPasses(Executor::Msl,
                std::array{pastTheSlots(), functionConstants(), levelsOfARow(), readAfterWrite(), floatAtomics({2, 4}),

@@ -141,7 +141,7 @@ MslDialect lowerToMsl(const Job& job) {
   // Last of these, as any of them may ask for a built-in.
   passes.run("pass-down", passDown, module,
              Ambient{.buffers = true, .privates = true, .sharedMemory = true, .builtin = [](Builtin) { return true; }});
-  finishForPrinting(job, needsName);
+  finishForPrinting(job, needsName, isolateComponentStores);
 
   if (job.options.mslFunctionConstants) chooseFunctionConstants(job);
   job.reflection.function = kernelName(job.reflection.entry, mslReservedWords());

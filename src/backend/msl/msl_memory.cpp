@@ -114,6 +114,12 @@ Expr MslDialect::atomic(const Inst* inst, Speller& speller, bool givesBits) {
 }
 
 Expr MslDialect::rawAccess(const Inst* inst, Speller& speller) {
+  if (const Inst* vector = inst->operands[0]; vector->pointee()->is(TypeKind::Vector)) {
+    const std::vector<Expr> in = speller.values(inst->operands);
+    const Inst* index = inst->operands[1];
+    return {fmt::format("(({} {}*)&{})[{}] = {}", atomicSpace(vector), speller.type(vector->pointee()->element),
+                        in[0].text, index->is(Op::Constant) ? std::to_string(index->bits) : in[1].text, in[2].text)};
+  }
   if (inst->is(Op::RawStore)) {
     define(kStoreAt);
     return spellCall("store_at<" + speller.type(inst->operands[2]->type) + ">", speller.values(inst->operands));

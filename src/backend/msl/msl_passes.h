@@ -33,6 +33,10 @@ void chooseCoherentBuffers(ir::Module& module, const Job& job);
 /// Notes the version that each type and operation needs.
 void checkMslSupport(const Job& job);
 
+/// Metal may assign one component of a vector by writing them all, which would race with other threads. Where they can
+/// reach the vector, the Store becomes a RawStore of the vector's pointer, the component's index and the value.
+void isolateComponentStores(ir::Module& module);
+
 /// The kernel's arguments in their slots, which it also reflects.
 std::vector<Argument> placeMslArguments(const Job& job);
 
