@@ -156,6 +156,24 @@ TEST_F(RunCommandOnVulkan, TakesAddressesOverridesAndSamplesAndShowsWhatIsPrinte
   EXPECT_EQ(saved(), Words({0, 1, 50, 3, 4, 5, 6, 7}));
 }
 
+TEST_F(RunCommandOnVulkan, RepeatsFromTheSameBytesAndTellsTheTime) {
+  expectEnd(runShader({"--out", "0=" + output_ + ":16", "--repeats", "3", "--stats"}), 0, "seconds: 0.");
+  EXPECT_EQ(saved(), Words({410, 420, 430, 440}));
+}
+
+TEST_F(RunCommand, CountsTheWaveOperationsOfAGivenText) {
+  if (!run::findProgram("clang")) GTEST_SKIP() << "the simulators need clang";
+  const std::string shader =
+      folder_.write("a.hlsl", "RWByteAddressBuffer b; [numthreads(64, 1, 1)] void count() { b.Store(0, 1); }");
+  const std::string code = folder_.write("a.cu", R"(extern "C" __global__ void count(unsigned* b) {
+    unsigned odd = __ballot_sync(~0u, threadIdx.x & 1);
+    if (threadIdx.x & 1) *b = __ballot_sync(odd, true);
+  })");
+  expectEnd(invoke({shader, "--on", "cuda-sim", "--code", code, "--stats", "--out", "0=" + output_ + ":4"}), 0,
+            "wave operations: 4\n");
+  EXPECT_EQ(saved(), Words({0xAAAAAAAA}));
+}
+
 TEST_F(RunCommandOnVulkan, ChecksTheResultsOfATestFile) {
   const std::string path = sourcePath("tests/run/offload/scale.test");
   expectEnd(invoke({path}), 0, "scale.test:19: result 'Scaled' holds");

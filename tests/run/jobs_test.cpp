@@ -104,6 +104,18 @@ TEST(Simulators, GoOnPastUndefinedValuesOnlyWhenLenient) {
   }
 }
 
+TEST(Simulators, FlushDenormalsOnlyWhenAsked) {
+  const run::Job job = glsl(R"(void main() {
+      float tiny = uintBitsToFloat(words[0]);
+      words[0] = floatBitsToUint(tiny * 2);
+      words[1] = floatBitsToUint(log2(tiny));
+    })",
+                            {{1, 0}});
+  std::vector<Check> checks = {{job, {{0, Expected({2, bitsOf(-149.0F)})}}}, {job, {{0, Expected({0, 0xFF800000})}}}};
+  checks[1].job.flushDenormals = true;
+  for (const Executor executor : {Executor::Msl, Executor::CudaSim}) expectPasses(executor, checks);
+}
+
 TEST(Simulators, SayWhatAJobLacks) {
   std::vector<Check> checks = {ring(), ring(), overridden(), bindless()};
   checks[0].job.addresses[0].offset = 12;

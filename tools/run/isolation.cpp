@@ -30,6 +30,7 @@ class Channel {
     sequence(outcome.message);
     buffers(outcome.buffers);
     sequence(outcome.printed);
+    value(outcome.statistics);
     if (writing_) std::fflush(file_);
     return open_;
   }

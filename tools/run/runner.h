@@ -88,6 +88,9 @@ struct Job {
   /// A simulator goes on where a GPU would: past the end of a buffer it reads zeros, and an undefined value is no
   /// fault.
   bool lenient = false;
+  /// The simulators and CUDA take 32-bit denormals as zero, as Direct3D and lavapipe always do.
+  bool flushDenormals = false;
+  uint32_t repeats = 1;  ///< On a Vulkan driver or a GPU, how often to run, each time from the job's bytes.
 };
 
 enum class Status {
@@ -97,11 +100,17 @@ enum class Status {
   Unavailable,  ///< This machine lacks a tool, a device, a feature or the wave width.
 };
 
+struct Statistics {
+  std::optional<uint64_t> waveOperations;  ///< A simulator's count. Lanes that make a call together count once.
+  std::optional<double> seconds;           ///< The quickest dispatch, by the device's clock.
+};
+
 struct Outcome {
   Status status = Status::Failed;
   std::string message;
   Buffers buffers;      ///< The job's buffers after the run.
   std::string printed;  ///< By debug printf. Threads print in any order.
+  Statistics statistics;
 };
 
 /// Runs the jobs and gives an outcome for each. A simulator compiles them together, which is far quicker than one

@@ -44,6 +44,10 @@ void loadFiles(Request& request) {
     bytes.resize(std::max<size_t>(bytes.size(), output.size.value_or(0)));
   }
   if (!request.pushConstants.empty()) job.pushConstants = readBuffer(request.pushConstants);
+  if (!request.code.empty()) {
+    const Bytes code = readBuffer(request.code);
+    job.editCode = [text = std::string(code.begin(), code.end())](const std::string&) { return text; };
+  }
   // A holder with no file of its own is as long as its addresses need.
   for (const Address& address : job.addresses) {
     if (address.holder ? request.inputs.contains(*address.holder) : !request.pushConstants.empty()) continue;
@@ -91,6 +95,13 @@ void saveOutputs(const Request& request, const Outcome& outcome) {
   cli::writeFiles(files);
 }
 
+std::string describe(const Statistics& statistics) {
+  std::string text;
+  if (statistics.waveOperations) text += fmt::format("wave operations: {}\n", *statistics.waveOperations);
+  if (statistics.seconds) text += fmt::format("seconds: {:.9f}\n", *statistics.seconds);
+  return text;
+}
+
 ExitStatus runShader(Request& request) {
   loadFiles(request);
   if (!checkShader(request.job, request.executor)) return ExitStatus::kRefused;
@@ -98,7 +109,8 @@ ExitStatus runShader(Request& request) {
   if (outcome.status != Status::Ran) throw std::runtime_error(outcome.message);
   const bool savesToOutput =
       std::ranges::any_of(request.outputs, [](const auto& each) { return each.second.path == "-"; });
-  (savesToOutput ? std::cerr : std::cout) << outcome.printed;
+  (savesToOutput ? std::cerr : std::cout)
+      << outcome.printed << (request.showsStatistics ? describe(outcome.statistics) : "");
   saveOutputs(request, outcome);
   return ExitStatus::kDone;
 }

@@ -230,6 +230,7 @@ void addRunFlags(CLI::App& app, Request& request) {
   addRepeatable(
       app, "--override", "ID=VALUE", [&](Text text) { addOverride(job, text); },
       "Set a specialisation constant after translation, as a host would");
+  app.add_flag("--flush-denormals", job.flushDenormals, "Take denormal floats as zero in a simulator or on CUDA");
   app.add_flag("--lenient", job.lenient, "Let a simulator go on past undefined values and accesses out of bounds");
   addRepeatable(
       app, "--wave", "N", [&](Text text) { job.wave = numberFor<uint32_t>("--wave", text); },
@@ -237,6 +238,17 @@ void addRunFlags(CLI::App& app, Request& request) {
   addRepeatable(
       app, "--seed", "N", [&](Text text) { job.seed = numberFor<uint64_t>("--seed", text); },
       "Choose another order for a simulator's threads (default 1)");
+}
+
+void addMeasuringFlags(CLI::App& app, Request& request) {
+  app.add_flag("--stats", request.showsStatistics,
+               "Print the dispatch's time, or a simulator's count of wave operations");
+  cli::addRepeatable(
+      app, "--repeats", "N",
+      [&](const std::string& text) { request.job.repeats = numberFor<uint32_t>("--repeats", text); },
+      "Dispatch N times on a device, and keep the best time");
+  app.add_option("--code", request.code, "Run this file in place of the translation, with the shader's reflection")
+      ->type_name("FILE");
 }
 
 /// An image that is only written takes its size from its description.
@@ -274,6 +286,7 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
   CLI::App app(kDescription, "shadeport-run");
   app.set_version_flag("--version", fmt::format("shadeport-run {}", version()));
   addRunFlags(app, request);
+  addMeasuringFlags(app, request);
   cli::addCompileFlags(app, request.job.options);
   try {
     app.parse(argc, argv);
@@ -290,10 +303,13 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
   request.job.source.path = request.files.front();
   if (request.files.size() > 1 && !std::ranges::all_of(request.files, isTestFile))
     throw UsageError("a run takes one shader; only test files can be several");
-  for (const char* flag : {"--groups", "--in", "--out", "--image", "--sampler", "--push", "--address"}) {
+  for (const char* flag :
+       {"--groups", "--in", "--out", "--image", "--sampler", "--push", "--address", "--code", "--stats"}) {
     if (isTestFile(request.files.front()) && app.count(flag) != 0)
       throw UsageError(fmt::format("{}: a test file's pipeline says this itself", flag));
   }
+  if (!request.code.empty() && request.executor == Executor::Vulkan)
+    throw UsageError("--code: vulkan runs no text; give a SPIR-V file as the shader");
   sizeImageOutputs(request);
   checkOutputs(request);
   return request;

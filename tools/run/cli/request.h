@@ -26,6 +26,8 @@ struct Request {
   std::map<Binding, std::string> inputs;
   std::map<Binding, OutputRequest> outputs;
   std::string pushConstants;
+  std::string code;  ///< A file that runs in place of the translation.
+  bool showsStatistics = false;
 };
 
 /// True for a file in the format of offload-test-suite, which brings its own buffers.

@@ -34,6 +34,8 @@ class TestRun {
     job_.options.stage = Stage::Compute;
     job_.options.entries = {pipeline_.entry};
     applyFlags(step, job_.options);
+    // The tests rely on both, as Direct3D promises them.
+    job_.lenient = job_.flushDenormals = true;
     job_.groups = pipeline_.groups;
     job_.pushConstants = pipeline_.pushConstants;
     bindResources();
@@ -111,12 +113,15 @@ class TestRun {
     }
   }
 
-  /// A shader may read each 64-bit number of an image as two 32-bit channels.
-  void pairChannels(const Resource& resource) {
+  /// Tests are loose about an integer's sign, and a shader may read each 64-bit number as two 32-bit channels.
+  void matchFormats(const Resource& resource, const std::string& type) {
     for (auto& [binding, image] : job_.images) {
+      std::string& format = image.format;
       if (binding.set != resource.set || binding.binding != resource.binding) continue;
-      if (image.format.starts_with("r64")) image.format = "rg32ui";
-      if (image.format.starts_with("rg64")) image.format = "rgba32ui";
+      if (type == "uint" && format.starts_with("r64")) format = "rg32ui";
+      if (type == "uint" && format.starts_with("rg64")) format = "rgba32ui";
+      if (job_.heapKinds.contains(binding) || !format.ends_with('i') || type.find("int") == std::string::npos) continue;
+      format.replace(format.find_first_of("ui"), std::string::npos, type.starts_with('u') ? "ui" : "i");
     }
   }
 
@@ -130,7 +135,7 @@ class TestRun {
     fillHeaps(reflection.resources);
     for (const Resource& resource : reflection.resources) {
       if (!resource.counterOf.empty()) addCounter(resource, reflection.resources);
-      if (resource.image && resource.image->sampledType == "uint") pairChannels(resource);
+      if (resource.image) matchFormats(resource, resource.image->sampledType);
       if (resource.kind == ResourceKind::Sampler && resource.count != 0 &&
           !job_.samplers.contains({resource.set, resource.binding})) {
         throw FileError(

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 #include "run/print.h"
 #include "run/sim/dialect.h"
 #include "run/sim/scheduler.h"
@@ -24,6 +26,9 @@ Thread& waitAt(const ShadeportCall* call, Thread::State state, uint64_t value) {
   thread.call = *call;
   thread.value = value;
   scheduler().wait(state);
+  const bool leadsMeeting = state != Thread::State::AtBarrier &&
+                            static_cast<unsigned>(std::countr_zero(thread.meeting->lanes)) == thread.ids.lane;
+  if (leadsMeeting) ++scheduler().waveOperations();
   return thread;
 }
 

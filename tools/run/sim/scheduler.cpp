@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "run/sim/fiber.h"
+#include "run/sim/processor.h"
 
 namespace shadeport::run::sim {
 namespace {
@@ -31,22 +32,9 @@ void onBadAccess(int /*signal*/, siginfo_t* info, void* /*context*/) {
   active->fail(Fault(explainAccess(info->si_addr)));
 }
 
-// Only a lenient run gets this far. x86 traps where a GPU gives some value, so the instruction is stepped over.
-void onBadDivision(int /*signal*/, siginfo_t* /*info*/, [[maybe_unused]] void* context) {
-#ifdef __x86_64__
-  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
-  const auto* start = reinterpret_cast<const uint8_t*>(registers[REG_RIP]);  // NOLINT(performance-no-int-to-ptr)
-  const uint8_t* next = start;
-  while (*next != 0xF6 && *next != 0xF7) ++next;
-  const unsigned mode = next[1] >> 6;
-  const bool hasIndex = mode != 3 && (next[1] & 7) == 4;
-  next += hasIndex ? 3 : 2;
-  const bool hasNoBase = mode == 0 && (next[-1] & 7) == 5;
-  registers[REG_RIP] += next - start + (mode == 1 ? 1 : mode == 2 || hasNoBase ? 4 : 0);
-  registers[REG_RAX] = registers[REG_RDX] = -1;
-#else
-  active->fail(Fault("integer division by zero"));
-#endif
+// Only a lenient run gets this far.
+void onBadDivision(int /*signal*/, siginfo_t* /*info*/, void* context) {
+  if (!stepOverDivision(context)) active->fail(Fault("integer division by zero"));
 }
 
 /// Turns a bad access into a fault of the running thread, for as long as it exists.
@@ -112,6 +100,7 @@ void Scheduler::run() {
   const uint64_t count = volume(dispatch_.groupCount);
   if (count == 0) return;
   const AccessWatch watch;
+  const DenormalMode denormals(dispatch_.flushesDenormals);
   uint64_t stride = random() % count + 1;
   while (std::gcd(stride, count) != 1) ++stride;
   try {

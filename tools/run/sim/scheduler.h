@@ -26,6 +26,7 @@ struct Dispatch {
   uint32_t waveWidth = 32;
   uint64_t seed = 1;
   bool isLenient = false;
+  bool flushesDenormals = false;
 };
 
 /// Runs one dispatch: a group at a time in a seeded order, and in a group any thread that is ready, until it waits.
@@ -42,6 +43,7 @@ class Scheduler {
   Wave& wave() { return waves_[running_->ids.index / dispatch_.waveWidth]; }
   uint32_t random();
   std::string& printed() { return printed_; }
+  uint64_t& waveOperations() { return waveOperations_; }
   /// Suspends the thread. In the Ready state it merely loses its turn.
   void wait(Thread::State state);
   [[noreturn]] void fail(const Fault& fault);
@@ -61,6 +63,7 @@ class Scheduler {
   Thread* running_ = nullptr;
   std::optional<Fault> fault_;
   std::string printed_;
+  uint64_t waveOperations_ = 0;
 };
 
 /// The scheduler whose threads are running. It is defined with the host calls, which nothing else in the program

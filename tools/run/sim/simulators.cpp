@@ -31,13 +31,15 @@ uint32_t widthOf(const Kernel& kernel) { return waveOf(kernel, kDefaultWaveWidth
 Outcome execute(const Kernel& kernel, const Binary& binary, const Dialect& dialect) {
   const Job& job = *kernel.job;
   const Dispatch dispatch{
-      load(binary, dialect), kernel.reflection.workgroupSize, job.groups, widthOf(kernel), job.seed, job.lenient};
+      load(binary, dialect), kernel.reflection.workgroupSize, job.groups, widthOf(kernel), job.seed, job.lenient,
+      job.flushDenormals};
   checkSharedMemory(dispatch.entry, dialect);
   Memory memory(kernel);
   Scheduler scheduler(dispatch, memory);
   scheduler.run();
   Outcome outcome = memory.outcome();
   outcome.printed += scheduler.printed();
+  outcome.statistics.waveOperations = scheduler.waveOperations();
   return outcome;
 }
 

@@ -121,7 +121,8 @@ Toolchain::Toolchain(const fs::path& clang, const Dialect& dialect, const fs::pa
 
 ProgramResult Toolchain::buildLibrary(const fs::path& source, const fs::path& library) const {
   // What the library leaves undefined, this process has: the host calls, and C's math and memory functions.
-  return invoke({"-include-pch", precompiled_, "-x", inputLanguage_, source, "-shared", "-nostdlib", "-o", library});
+  return invoke({"-include-pch", precompiled_, "-x", inputLanguage_, source, "-shared", "-nostdlib",
+                 "-Wl,--wrap=logf,--wrap=log2f,--wrap=log10f,--wrap=sinhf", "-o", library});
 }
 
 ProgramResult Toolchain::invoke(const std::vector<std::string>& arguments) const {

@@ -158,7 +158,6 @@ DescriptorSets::DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderS
     : objects_(objects), kernel_(kernel), stages_(stages), descriptors_(std::move(descriptors)) {
   if (!descriptors_.empty()) createSets();
   writeAddresses();
-  pushConstants_.resize((kernel.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
 
   const VkPushConstantRange range{stages, 0, countOf(pushConstants_)};
   const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -205,12 +204,20 @@ uint64_t DescriptorSets::addressOf(Binding buffer) {
 void DescriptorSets::writeAddresses() {
   const Job& job = *kernel_.job;
   pushConstants_ = initialPushConstants(job, *this);
+  pushConstants_.resize((kernel_.reflection.pushConstants.value_or(PushConstants{}).size + 3) / 4 * 4);
   std::set<Binding> holders;
   for (const Address& address : job.addresses) {
     if (!address.holder || !holders.insert(*address.holder).second) continue;
     const Bytes bytes = initialBytes(job, *address.holder, *this);
     std::ranges::copy(bytes, bufferAt(*address.holder).mapped);
   }
+}
+
+void DescriptorSets::refill() {
+  for (const Descriptor& descriptor : descriptors_) {
+    if (descriptor.mapped) std::ranges::copy(kernel_.job->buffers.at(descriptor.binding), descriptor.mapped);
+  }
+  writeAddresses();
 }
 
 void DescriptorSets::copyImage(const Commands& commands, const Descriptor& descriptor, bool toImage) const {

@@ -21,6 +21,8 @@ class DescriptorSets : BufferPlacement {
   void readBack(const Commands& commands) const;
   /// After the commands have run.
   Outcome outcome() const;
+  /// Puts the job's bytes back, for another run.
+  void refill();
 
  private:
   DescriptorSets(Objects& objects, const Kernel& kernel, VkShaderStageFlags stages,

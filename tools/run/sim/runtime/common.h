@@ -25,6 +25,19 @@ SHADEPORT_UNDEFINED(divrem_overflow, "integer division by zero")
 SHADEPORT_UNDEFINED(shift_out_of_bounds, "a shift by a negative amount, or by the type's width or more")
 SHADEPORT_UNDEFINED(out_of_bounds, "an array index is out of range")
 
+// These functions of C's library look at a denormal's bits, whatever the processor's mode. The linker sends their calls
+// here, where a multiplication flushes the argument first if that is the mode.
+#define SHADEPORT_FLUSHING(name)            \
+  extern "C" float __real_##name(float);    \
+  extern "C" float __wrap_##name(float x) { \
+    volatile float one = 1;                 \
+    return __real_##name(x * one);          \
+  }
+SHADEPORT_FLUSHING(logf)
+SHADEPORT_FLUSHING(log2f)
+SHADEPORT_FLUSHING(log10f)
+SHADEPORT_FLUSHING(sinhf)
+
 namespace __sim {
 
 template <bool Condition, class T = void>
