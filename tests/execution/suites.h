@@ -28,6 +28,7 @@ Checks waveExampleChecks(run::Executor executor);
 Checks floatFunctionChecks(run::Executor executor);
 Checks integerFunctionChecks(run::Executor executor);
 Checks geometryChecks(run::Executor executor);
+Checks memoryChecks(run::Executor executor);
 Checks imageChecks(run::Executor executor);
 Checks seededImageChecks(run::Executor executor);
 Checks waveQueryChecks(run::Executor executor);
@@ -47,6 +48,7 @@ inline constexpr Suite kSuites[] = {
     {"FloatFunctions", floatFunctionChecks},
     {"IntegerFunctions", integerFunctionChecks},
     {"Geometry", geometryChecks},
+    {"Memory", memoryChecks},
     {"Images", imageChecks},
     {"SeededImages", seededImageChecks},
     {"WaveQueries", waveQueryChecks},
