@@ -153,7 +153,9 @@ std::vector<std::string> interlocked(const Inst* inst, std::string old, Speller&
 Expr HlslDialect::floatFromBits(std::string_view bits) const { return {fmt::format("asfloat({})", bits)}; }
 
 Expr HlslDialect::construct(const Type* type, const std::vector<Expr>& parts, Speller& speller) {
-  if (parts.size() > 1) return spellCall(speller.type(type), parts);
+  const bool isSplat = type->is(TypeKind::Vector) && parts.size() == type->count && type->count > 2 &&
+                       std::ranges::count(parts, parts[0].text, &Expr::text) == std::ssize(parts);
+  if (parts.size() > 1 && !isSplat) return spellCall(speller.type(type), parts);
   return {fmt::format("({}){}", speller.type(type), parts.empty() ? "0" : parts[0].within(Precedence::Postfix)),
           Precedence::Unary};
 }
@@ -225,8 +227,14 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
 
 std::optional<Expr> HlslDialect::intrinsic(const Inst* inst, Speller& speller) {
   const Operands& in = inst->operands;
-  if (const std::string function = functionFor(inst); !function.empty())
-    return spellCall(function, speller.typedValues(in));
+  if (const std::string function = functionFor(inst); !function.empty()) {
+    if (!function.starts_with("WaveActiveBit") || inst->type->scalar()->bits != 16)
+      return spellCall(function, speller.typedValues(in));
+    // These three take nothing narrower than a uint.
+    const Type* words = job_.module.types.withScalar(inst->type, job_.module.types.u32());
+    const Expr wide = spellCall(function, std::array{spellCall(speller.type(words), speller.values(in))});
+    return spellCall(speller.type(inst->type), std::array{wide});
+  }
   const bool isVectorLogic = std::ranges::any_of(
       in, [](const Inst* operand) { return operand->type->is(TypeKind::Vector) && operand->type->holdsBools(); });
   const Intrinsic* row = isVectorLogic ? findIntrinsic(kVectorLogic, inst) : nullptr;

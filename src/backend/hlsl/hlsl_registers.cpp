@@ -33,13 +33,6 @@ void describe(Argument& argument, const Reflection& reflection) {
   }
 }
 
-bool overlap(const Parameter& a, const Parameter& b) {
-  const auto reaches = [](const Parameter& from, const Parameter& to) {
-    return from.slot.index <= to.slot.index && (from.count == 0 || to.slot.index - from.slot.index < from.count);
-  };
-  return a.slot.kind == b.slot.kind && a.slot.space == b.slot.space && (reaches(a, b) || reaches(b, a));
-}
-
 /// Single resources go first, so that no array pushes one from its register.
 void separate(std::vector<Argument>& arguments) {
   std::vector<Parameter*> parameters;

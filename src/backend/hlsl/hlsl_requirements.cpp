@@ -11,6 +11,7 @@
 #include "ir/constant.h"
 #include "ir/derivatives.h"
 #include "ir/image_operands.h"
+#include "passes/exits.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::backend {
@@ -57,6 +58,11 @@ bool isSmallOffset(const Inst* offset) {
   return std::ranges::all_of(offset->operands, isSmallOffset);
 }
 
+bool canEnd(const Inst* loop) {
+  const auto leaves = [&](const Inst* inst) { return inst->is(Op::Break) && inst->target == loop; };
+  return anyInst(loop->bodies[0], leaves) || anyInst(loop->bodies[1], leaves) || !passes::exitsLeaving(loop).empty();
+}
+
 class Requirements {
  public:
   explicit Requirements(const Job& job) : job_(job), entry_(job.module.entry()) {}
@@ -100,6 +106,9 @@ class Requirements {
 
   void ofOperation(const Inst* inst) {
     if (isAtomic(inst->op)) ofAtomic(inst);
+    if (inst->is(Op::Loop) && !job_.options.vulkanAttributes && !canEnd(inst)) {
+      refuse(job_, inst->location, "a loop with no way out", "Direct3D does not allow one");
+    }
     if (inst->is(Op::ImageSample)) ofSample(inst);
     if (inst->is(Op::PackedDot)) need(kPackedDotProducts, inst->location, "a packed dot product");
     if (takesDerivatives(inst)) {

@@ -11,7 +11,8 @@ void nameAggregateConstants(Module& module) {
     if (inst->is(Op::Var) || inst->is(Op::Construct)) return nullptr;
     for (Inst*& operand : inst->operands) {
       const bool isAggregate = operand->type->is(TypeKind::Array) || operand->type->is(TypeKind::Struct);
-      if (!isAggregate || !operand->is(Op::Constant) || isZeroConstant(operand)) continue;
+      const bool isList = operand->isSpecialized() || (operand->is(Op::Constant) && !isZeroConstant(operand));
+      if (!isAggregate || !isList) continue;
       operand = b.load(b.var(operand->type, "values", operand));
     }
     return nullptr;

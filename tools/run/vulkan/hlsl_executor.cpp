@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "run/process.h"
+#include "run/stop.h"
 #include "run/vulkan/executors.h"
 
 namespace shadeport::run {
@@ -14,14 +15,13 @@ bool uses16BitTypes(const Kernel& kernel) {
   return std::ranges::count(kernel.reflection.requiredFeatures, "-enable-16bit-types") > 0;
 }
 
-/// The kernel's own job, with the translated text as its source and the group count as one more buffer.
 Job jobForText(const Kernel& kernel) {
   Job job = *kernel.job;
   job.editCode = nullptr;
   job.specOverrides.clear();  // The text has their macros by now.
   job.wave = waveOf(kernel, kLavapipeWave);
   job.source = {"translated.hlsl", kernel.code};
-  job.options = {.stage = Stage::Compute,
+  job.options = {.stage = kernel.reflection.stage,
                  .entries = {kernel.reflection.function},
                  .hlsl = {.native16BitTypes = uses16BitTypes(kernel), .debugPrintf = true},
                  .validateIr = job.options.validateIr};
@@ -32,31 +32,31 @@ Job jobForText(const Kernel& kernel) {
   return job;
 }
 
-/// Replaces the job's source with DXC's SPIR-V, or gives DXC's complaint.
-std::optional<std::string> compileWithDxc(const std::filesystem::path& dxc, const Kernel& kernel, Job& job) {
+/// Replaces the job's source with DXC's SPIR-V.
+void compileWithDxc(const std::filesystem::path& dxc, const Kernel& kernel, Job& job) {
   const TemporaryFolder folder;
   const std::filesystem::path binary = folder.path() / "translated.spv";
   const TargetVersion version = kernel.reflection.requiredVersion.value_or(TargetVersion{6, 0});
-  std::vector<std::string> arguments = {dxc,
-                                        "-spirv",
-                                        "-HV",
-                                        "2021",
-                                        "-fvk-use-dx-layout",
-                                        "-fspv-target-env=vulkan1.2",
-                                        "-T",
-                                        fmt::format("cs_{}_{}", version.release, version.revision),
-                                        "-E",
-                                        kernel.reflection.function,
-                                        "-Fo",
-                                        binary,
-                                        folder.write(job.source.path, kernel.code)};
+  std::vector<std::string> arguments = {
+      dxc,
+      "-spirv",
+      "-HV",
+      "2021",
+      "-fvk-use-dx-layout",
+      "-fspv-target-env=vulkan1.2",
+      "-T",
+      fmt::format("{}s_{}_{}", "chd"[static_cast<size_t>(kernel.reflection.stage)], version.release, version.revision),
+      "-E",
+      kernel.reflection.function,
+      "-Fo",
+      binary,
+      folder.write(job.source.path, kernel.code)};
   if (uses16BitTypes(kernel)) arguments.emplace_back("-enable-16bit-types");
   if (kernel.reflection.usesWaveOperations) arguments.emplace_back("-fspv-enable-maximal-reconvergence");
   if (!kernel.reflection.allowsFastMath) arguments.emplace_back("-Gis");
-  ProgramResult result = runProgram(arguments);
-  if (!result.ok()) return std::move(result.output);
+  const ProgramResult result = runProgram(arguments);
+  if (!result.ok()) throw Stop(Status::Failed, kRejected + result.output);
   job.source = {binary.filename(), readFile(binary).value_or("")};
-  return std::nullopt;
 }
 
 /// Speaks of the user's job again: its shader was not refused, and it has no group count among its buffers.
@@ -67,12 +67,14 @@ Outcome outcomeOfText(Outcome outcome, const Job& job) {
 }
 
 std::vector<Outcome> runHlsl(std::span<const Kernel> kernels) {
-  const std::optional<std::filesystem::path> dxc = findProgram("dxc");
   std::vector<Job> jobs(kernels.size());
   std::vector<std::optional<std::string>> complaints(kernels.size());
   forEachInParallel(kernels.size(), [&](size_t index) {
-    jobs[index] = jobForText(kernels[index]);
-    if (dxc) complaints[index] = compileWithDxc(*dxc, kernels[index], jobs[index]);
+    try {
+      jobs[index] = jobForTranslatedHlsl(kernels[index]);
+    } catch (const Stop& stop) {
+      complaints[index] = stop.what();
+    }
   });
 
   std::vector<Job> compiled;
@@ -84,12 +86,18 @@ std::vector<Outcome> runHlsl(std::span<const Kernel> kernels) {
   auto next = ran.begin();
   for (const std::optional<std::string>& complaint : complaints) {
     const Job& job = *kernels[outcomes.size()].job;
-    outcomes.push_back(outcomeOfText(complaint ? Outcome{Status::Refused, *complaint} : std::move(*next++), job));
+    outcomes.push_back(complaint ? Outcome{Status::Failed, *complaint} : outcomeOfText(std::move(*next++), job));
   }
   return outcomes;
 }
 
 }  // namespace
+
+Job jobForTranslatedHlsl(const Kernel& kernel) {
+  Job job = jobForText(kernel);
+  if (const std::optional<std::filesystem::path> dxc = findProgram("dxc")) compileWithDxc(*dxc, kernel, job);
+  return job;
+}
 
 std::vector<Outcome> runThroughHlsl(std::span<const Job> jobs) {
   std::vector<Job> annotated(jobs.begin(), jobs.end());
