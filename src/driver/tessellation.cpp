@@ -26,7 +26,7 @@ struct TessellationStage::Reading {
   std::unique_ptr<ir::Module> read(const Options& options) const {
     spirv::ReadPolicy policy{.keep = true};
     for (const auto& constant : options.specConstants) policy.fixed.insert(constant.first);
-    return spirv::read(binary, entry, interface, policy, true);
+    return spirv::read(binary, entry, interface, policy);
   }
 
   bool isFromHlsl() const {

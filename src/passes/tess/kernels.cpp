@@ -21,27 +21,42 @@ Inst* addBuffer(Module& module, const char* name, ParameterKind kind, const Type
   return module.addGlobal(name, Space::Storage, block, info, module.entry().function->location);
 }
 
-/// The records of one patch follow each other.
-void addBufferHomes(Homes& homes, const BoundRecord& record, Inst* buffer, bool perPoint) {
-  const uint32_t points = record.globals[0]->pointee()->count;
-  addHomes(homes, record, perPoint, [=](Builder& b, Inst* point) {
-    Inst* index = b.builtin(Builtin::PrimitiveId);
-    if (perPoint) index = b.add(b.mul(index, b.u32(points)), b.bitcast(b.types().u32(), point));
-    return b.access(buffer, {b.u32(0), index});
-  });
-}
+/// A record's fields in a buffer.
+struct Stored {
+  const BoundRecord* record = nullptr;
+  Inst* buffer = nullptr;
+  /// For control points, of which a patch's follow each other, what to call the index of its first.
+  const char* firstName = nullptr;
+  Builtin index = Builtin::PrimitiveId;
+};
 
-void addPatchHomes(Module& module, const Interface& interface, bool readOnly, Homes& homes) {
+std::vector<Stored> storePatch(Module& module, const Interface& interface, bool readOnly) {
   const Type* point = structOf(module.types, kControlPointStruct, interface.points.fields);
   const Type* patch = structOf(module.types, kPatchStruct, interface.patch.fields);
-  addBufferHomes(homes, interface.points, addBuffer(module, "points", ParameterKind::OutputPoints, point, readOnly),
-                 true);
-  addBufferHomes(homes, interface.patch, addBuffer(module, "patches", ParameterKind::PatchData, patch, readOnly),
-                 false);
+  return {{&interface.points, addBuffer(module, "points", ParameterKind::OutputPoints, point, readOnly), "first_point"},
+          {&interface.patch, addBuffer(module, "patches", ParameterKind::PatchData, patch, readOnly)}};
 }
 
-void moveToHomes(Module& module, const Interface& interface, const Homes& homes) {
-  for (Function* function : module.functions) relocate(module, function->body, homes);
+void moveToBuffers(Module& module, const Interface& interface, const std::vector<Stored>& records) {
+  for (Function* function : module.functions) {
+    Body start;
+    Builder prologue(module, start, function->location);
+    Homes homes;
+    for (const Stored& stored : records) {
+      Inst* first = prologue.builtin(stored.index);
+      if (stored.index == Builtin::InvocationId) first->name = "vertex";
+      if (stored.firstName != nullptr) {
+        first = prologue.mul(first, prologue.u32(stored.record->globals[0]->pointee()->count));
+        first->name = stored.firstName;
+      }
+      addHomes(
+          homes, *stored.record, stored.firstName != nullptr, [first, buffer = stored.buffer](Builder& b, Inst* point) {
+            return b.access(buffer, {b.u32(0), point != nullptr ? b.add(first, b.bitcast(first->type, point)) : first});
+          });
+    }
+    relocate(module, function->body, homes);
+    function->body.insert(function->body.begin(), start.begin(), start.end());
+  }
   removeFields(module, interface);
 }
 
@@ -123,34 +138,29 @@ void makeControlKernel(Module& module, const Interface& interface, std::optional
   Builder b(module, code, entry.location);
   replay(b, graph, makePlan(graph, goals), nullptr);
 
-  Homes homes;
   const Type* input = structOf(module.types, kInputPointStruct, interface.inputs.fields);
-  addBufferHomes(homes, interface.inputs, addBuffer(module, "inputs", ParameterKind::InputPoints, input, true), true);
-  addPatchHomes(module, interface, false, homes);
+  Inst* inputs = addBuffer(module, "inputs", ParameterKind::InputPoints, input, true);
+  std::vector<Stored> records = storePatch(module, interface, false);
+  records.insert(records.begin(), {&interface.inputs, inputs, "first_input"});
   if (factorsFor) writeFactors(b, interface, *factorsFor);
   entry.body = std::move(code);
   entry.parameters.clear();
   removeGroupFences(module);
-  moveToHomes(module, interface, homes);
+  moveToBuffers(module, interface, records);
   becomeKernel(module, "patch_count", "patch", [](Builder&, Builtin, Inst* thread) { return thread; });
 }
 
 void makeEvaluationKernel(Module& module, const Interface& interface) {
   Types& types = module.types;
-  Homes homes;
-  addPatchHomes(module, interface, true, homes);
+  std::vector<Stored> records = storePatch(module, interface, true);
   const Type* point =
       types.structure("DomainPoint", {{"coordinates", types.vector(types.f32(), 3)}, {"patch", types.u32()}});
   Inst* domain = addBuffer(module, "domain", ParameterKind::DomainCoordinates, point, true);
   const Type* vertex = structOf(types, kVertexStruct, interface.vertex.fields);
   Inst* vertices = addBuffer(module, "vertices", ParameterKind::Vertices, vertex, false);
   // An evaluation stage has no invocation id of its own, so that can stand for the thread's number.
-  addHomes(homes, interface.vertex, false, [=](Builder& b, Inst*) {
-    Inst* thread = b.builtin(Builtin::InvocationId);
-    thread->name = "vertex";
-    return b.access(vertices, {b.u32(0), thread});
-  });
-  moveToHomes(module, interface, homes);
+  records.push_back({&interface.vertex, vertices, nullptr, Builtin::InvocationId});
+  moveToBuffers(module, interface, records);
   becomeKernel(module, "vertex_count", "vertex", [=](Builder& b, Builtin builtin, Inst* thread) {
     if (builtin == Builtin::InvocationId) return thread;
     return b.load(b.access(domain, {b.u32(0), thread, b.u32(builtin == Builtin::TessCoord ? 0 : 1)}));
@@ -158,9 +168,7 @@ void makeEvaluationKernel(Module& module, const Interface& interface) {
 }
 
 void readPatchFromBuffers(Module& module, const Interface& interface) {
-  Homes homes;
-  addPatchHomes(module, interface, true, homes);
-  moveToHomes(module, interface, homes);
+  moveToBuffers(module, interface, storePatch(module, interface, true));
 }
 
 }  // namespace shadeport::tess

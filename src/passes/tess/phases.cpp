@@ -60,6 +60,30 @@ Inst* takeIdAsParameter(Module& module) {
   return entry->parameters.empty() ? module.addParameter(entry, "id", module.types.u32()) : entry->parameters[0];
 }
 
+/// What a value that is small and never negative cannot exceed.
+std::optional<uint64_t> smallBound(const Inst* value, const Inst* id, int depth = 0) {
+  constexpr uint64_t kHighestId = 31;
+  constexpr uint64_t kSmall = 1 << 15;
+  constexpr int kDeepest = 6;
+  if (value == id) return kHighestId;
+  if (!value->type->isScalar() || !value->type->holdsIntegers() || value->type->bits != 32 || depth > kDeepest)
+    return std::nullopt;
+  if (value->is(Op::Constant)) return value->bits < kSmall ? std::optional(value->bits) : std::nullopt;
+  if (!value->is(Op::Bitcast) && !value->is(Op::Add) && !value->is(Op::Mul) && !value->is(Op::Rem)) return std::nullopt;
+  const auto first = smallBound(value->operands[0], id, depth + 1);
+  const auto last = smallBound(value->operands.back(), id, depth + 1);
+  if (!first || !last) return std::nullopt;
+  const uint64_t bound = value->is(Op::Add) ? *first + *last : value->is(Op::Mul) ? *first * *last : *last;
+  return bound < kSmall ? std::optional(bound) : std::nullopt;
+}
+
+/// `(id + 1) % 3` needs no care for signs.
+void useRemainders(const Function& entry, const Inst* id) {
+  forEachInst(entry.body, [&](Inst* inst) {
+    if (inst->is(Op::Mod) && smallBound(inst->operands[0], id) && smallBound(inst->operands[1], id)) inst->op = Op::Rem;
+  });
+}
+
 /// An optimiser wraps a function that returns early in a Block. What comes before its first exit can leave it.
 void hoistBarriers(Body& body) {
   for (size_t i = 0; i < body.size(); ++i) {
@@ -164,6 +188,7 @@ void cutIntoPhases(Module& module) {
   Function& entry = *module.entry().function;
   passes::promoteLocals(module);
   forwardIdVariables(module, entry, id);
+  useRemainders(entry, id);
   passes::simplify(module);
   simplifyControlFlow(module);
   passes::removeDeadCode(module);
