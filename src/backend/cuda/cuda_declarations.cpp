@@ -18,15 +18,13 @@ struct Array {
     __device__ const T& operator[](uint i) const { return elements[i]; }
 };)";
 
-constexpr std::string_view kWideVector = R"(#if __CUDACC_VER_MAJOR__ >= 13  // It deprecates the plain name.
-#define {0} {0}_16a
-#define make_{0} make_{0}_16a
-#endif)";
-
 constexpr std::array<std::string_view, 4> kComponents = {"x", "y", "z", "w"};
 
+/// CUDA 13 deprecates its own, and CUDA 12 lacks what replaces them.
+bool isWideVector(const Type* type) { return type->width() == 4 && type->element->bits == 64; }
+
 /// True unless the output defines the vector type itself.
-bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !holdsHalves(vector); }
+bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !holdsHalves(vector) && !isWideVector(vector); }
 
 }  // namespace
 
@@ -62,7 +60,8 @@ std::string cudaNumberName(TypeKind kind, uint32_t bits) {
 
 std::string cudaNumberName(const Type* type) {
   const std::string scalar = cudaNumberName(type->scalar()->kind, type->scalar()->bits);
-  return numberTypeOf(scalar == "schar" && !type->isScalar() ? "char" : scalar, type);
+  return numberTypeOf(scalar == "schar" && !type->isScalar() ? "char" : scalar, type) +
+         (isWideVector(type) ? "_t" : "");
 }
 
 CudaDialect::CudaDialect(const Job& job, std::vector<Argument> arguments)
@@ -70,10 +69,10 @@ CudaDialect::CudaDialect(const Job& job, std::vector<Argument> arguments)
 
 std::string CudaDialect::vectorType(const Type* type, Speller& speller) {
   std::string name = cudaNumberName(type);
-  if (type->count == 4 && type->element->bits == 64) support_.add(fmt::format(kWideVector, name));
   if (isBuiltIn(type)) return name;
-  const bool isAligned = holdsHalves(type) && type->count != 3;
-  define(fmt::format("struct {}{} {{ {} {}; }};", isAligned ? fmt::format("alignas({}) ", 2 * type->count) : "", name,
+  const bool isAligned = !type->holdsBools() && type->count != 3;
+  define(fmt::format("struct {}{} {{ {} {}; }};",
+                     isAligned ? fmt::format("alignas({}) ", isWideVector(type) ? 16 : 2 * type->count) : "", name,
                      speller.type(type->element), join(std::span(kComponents).first(type->count), ", ")));
   return name;
 }

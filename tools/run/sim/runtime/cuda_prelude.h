@@ -6,7 +6,6 @@
 
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
-#define __CUDACC_VER_MAJOR__ 13
 #define __global__
 #define __device__
 #define __host__
@@ -59,11 +58,6 @@ SHADEPORT_VECTORS(longlong, long long)
 SHADEPORT_VECTORS(ulonglong, unsigned long long)
 SHADEPORT_VECTORS(float, float)
 SHADEPORT_VECTORS(double, double)
-#define SHADEPORT_WIDE_VECTOR(name, T) \
-  SHADEPORT_VECTOR(name##4_16a, T, 16, SHADEPORT_CHECKED, (T x, T y, T z, T w), x, y, z, w)
-SHADEPORT_WIDE_VECTOR(longlong, long long)
-SHADEPORT_WIDE_VECTOR(ulonglong, unsigned long long)
-SHADEPORT_WIDE_VECTOR(double, double)
 
 struct dim3 {
   unsigned x, y, z;
