@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "run/process.h"
 #include "run/tess/stages.h"
 #include "run/vulkan/executors.h"
@@ -61,12 +59,6 @@ Stages prepare(const Draw& draw, Target target) {
   }
   stages.inputs = draw.points(info.inputPoint, *info.inputPoints);
   return stages;
-}
-
-Job jobForTranslatedHlsl(const Kernel& kernel) {
-  const bool isNarrow = std::ranges::count(kernel.reflection.requiredFeatures, "-enable-16bit-types") > 0;
-  return {.source = {"translated.hlsl", kernel.code},
-          .options = {.stage = kernel.reflection.stage, .hlsl = {.native16BitTypes = isNarrow}}};
 }
 
 Stages compileBack(const Stages& hlsl) {
