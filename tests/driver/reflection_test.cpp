@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/json_schema.h"
 #include "shadeport/shadeport.h"
+#include "support/files.h"
 
 namespace shadeport::test {
 namespace {
@@ -153,6 +155,65 @@ RWStructuredBuffer<float3> points : register(u1, space2);
        "resources": [{"members": [{"offset": 0}, {"name": "tail", "offset": 20}]},
                      {"name": "points", "set": 2, "binding": 1, "members": [{"array_strides": [12]}]}]},
       {"entry": "second", "attributes": {"numthreads": [1, 2, 1]}, "wave_operations": true}])");
+}
+
+const char* const kReleased = "tests/driver/released/histogram.json";
+
+TEST(Reflection, KeepsAllThatTheFirstReleaseGave) {
+  const Source source{sourcePath("shaders/histogram.comp").string()};
+  const Json released = Json::parse(contentsOf(sourcePath(kReleased)));
+  size_t index = 0;
+  for (const Target target : {Target::Spirv, Target::Hlsl, Target::Msl, Target::Cuda}) {
+    expectIncludes(reflect(target, {}, source), released.at(index++).dump().c_str());
+  }
+}
+
+/// The published schema allows keys that it does not know. Ours must all be in it.
+void forbidUnknownKeys(Json& schema) {
+  if (schema.is_object() && schema.contains("properties") && schema.contains("type"))
+    schema["additionalProperties"] = false;
+  if (schema.is_structured()) std::for_each(schema.begin(), schema.end(), forbidUnknownKeys);
+}
+
+TEST(Reflection, FollowsItsSchema) {
+  const Source images = {"a.comp", R"(#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_debug_printf : require
+layout(binding = 0) uniform sampler2D albedo;
+layout(binding = 1, r32ui) uniform uimage2D counts;
+layout(set = 1, binding = 0) buffer Lists { uint items[]; } lists[];
+layout(constant_id = 0) const bool isLoud = true;
+void main() {
+  uint old = imageAtomicAdd(counts, ivec2(textureLod(albedo, vec2(0), 0).xy), lists[gl_WorkGroupID.x].items.length());
+  if (isLoud) debugPrintfEXT("%u", old);
+})"};
+  const Source counted = {"a.hlsl",
+                          "AppendStructuredBuffer<uint> list; [numthreads(1, 1, 1)] void main() { list.Append(1); }"};
+  const Source control = {
+      "a.tesc",
+      "#version 450\nlayout(vertices = 3) out; layout(location = 0) patch out vec2 shift;\n"
+      "void main() { shift = vec2(1); gl_out[gl_InvocationID].gl_Position = gl_in[0].gl_Position; }"};
+  const Source evaluation = {"a.tese",
+                             "#version 450\nlayout(triangles) in; layout(location = 0) patch in vec2 shift;\n"
+                             "void main() { gl_Position = gl_in[1].gl_Position + shift.x; }"};
+  const auto pairedWith = [](const Source& other) {
+    return Options{.tessellation = {.patchSize = 3, .pair = other.path, .pairContent = other.content}};
+  };
+  std::vector<std::string> documents = {contentsOf(sourcePath(kReleased))};
+  for (const Target target : {Target::Spirv, Target::Hlsl, Target::Msl, Target::Cuda}) {
+    for (const Source& source : {kShader, images, counted})
+      documents.push_back(reflect(target, {.mslFunctionConstants = true}, source).dump());
+    documents.push_back(reflect(target, pairedWith(evaluation), control).dump());
+    documents.push_back(reflect(target, pairedWith(control), evaluation).dump());
+  }
+
+  const ScratchFolder folder;
+  Json strict = Json::parse(contentsOf(sourcePath("docs/reflection.schema.json")));
+  forbidUnknownKeys(strict);
+  const auto faults = schemaFaults(folder.write("strict.json", strict.dump()), documents);
+  if (!faults) GTEST_SKIP() << kNoValidator;
+  EXPECT_EQ(*faults, "");
+  EXPECT_NE(schemaFaults(sourcePath("docs/reflection.schema.json"), {R"({"schema": 1})"}), "");
 }
 
 }  // namespace
