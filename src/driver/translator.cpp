@@ -168,7 +168,7 @@ Output Translator::textOutput(Target target, const Entry& entry, bool keepsConst
       target == Target::Hlsl && options_.shaderModel.value_or(kComputeDerivatives) >= kComputeDerivatives;
   spirv::ReadPolicy policy{.keep = keepsConstants, .keepsDerivatives = hasDerivatives};
   for (const auto& [id, value] : options_.specConstants) policy.fixed.insert(id);
-  const auto module = spirv::read(binary, entry.declaration, entry.interface, policy, true);
+  const auto module = spirv::read(binary, entry.declaration, entry.interface, policy);
   restorePushConstants(*module, entry.reflection);
   passes_.after("read", *module);
   Output output{.target = target, .reflections = {entry.reflection}};

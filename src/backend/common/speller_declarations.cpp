@@ -94,7 +94,8 @@ const std::string& Speller::nameLocal(const Inst* value) {
 }
 
 void Speller::nameTogether(const Inst* parameter, const Inst* variable) {
-  names_[parameter] = names_[variable] = nameLocal(variable->name.empty() ? parameter : variable);
+  const bool isNamed = !variable->name.empty() || !names_[variable].empty();
+  names_[parameter] = names_[variable] = nameLocal(isNamed ? variable : parameter);
 }
 
 std::string Speller::type(const Type* type) {
