@@ -104,7 +104,8 @@ TEST(MslOutput, EachConstructCompilesAsTheVersionThatItNamesAndNoEarlier) {
 TEST(MslOutput, RefusesWhatMetalLacksAtItsLine) {
   const std::array<std::string, 3> kCases[] = {
       {"", "data[0] = uint(double(data[1]) / 3);", "Metal has no double"},
-      {kWideAtomics, "atomicAdd(wide, 1ul);", "64-bit atomic"},
+      {kWideAtomics, "atomicAdd(wide, 1ul); atomicOr(wide, 2ul);", "64-bit atomic"},
+      {kWideAtomics, "data[0] = uint(atomicAdd(wide, 1ul));", "64-bit atomic"},
       {kWideAtomics, "data[0] = uint(atomicMax(wide, 1ul));", "with no result"},
       {"layout(binding = 1, r32f) uniform image2D i;", "imageAtomicExchange(i, ivec2(0), 1.0);", "image of floats"},
       {"layout(binding = 1, r32f) uniform image2DMS i;", "imageStore(i, ivec2(0), 1, vec4(1));", "multisampled"},
@@ -227,6 +228,19 @@ Check sharedMatricesAndBools() {
   return check;
 }
 
+/// Each addition but the first carries into the high half.
+Check wideAtomicsByHalves() {
+  const std::string text = shader(kWideAtomics + "\nlayout(local_size_x = 16) in;\nshared int64_t seen;",
+                                  R"(if (gl_LocalInvocationIndex == 0) seen = 0;
+      barrier();
+      atomicAdd(wide, 0x1FFFFFFFFul); atomicOr(seen, 1l << 4 * gl_LocalInvocationIndex);
+      barrier();
+      data[0] = uint(seen); data[1] = uint(seen >> 32);)");
+  Check check{jobFromText("halves.comp", text, {{}, {0, 0}})};
+  check.outputs[1] = Expected({0xFFFFFFF0, 31});
+  return check.writes(0, Expected({0x11111111, 0x11111111}));
+}
+
 Check untouchedDoubles() {
   const std::string text =
       shader("layout(binding = 1) buffer D { uint a; dvec3 b; double c; uint d; };", "data[0] = d;");
@@ -254,7 +268,7 @@ TEST(MslOutput, StoresAComponentWithoutTouchingItsNeighbours) {
 TEST(MslOutput, RunsWhatOnlyMetalNeeds) {
   expectPasses(Executor::Msl,
                std::array{pastTheSlots(), functionConstants(), levelsOfARow(), readAfterWrite(), floatAtomics({2, 4}),
-                          floatAtomics({3, 0}), sharedMatricesAndBools(), untouchedDoubles()});
+                          floatAtomics({3, 0}), sharedMatricesAndBools(), untouchedDoubles(), wideAtomicsByHalves()});
 }
 
 TEST(MslOutput, ReflectsHowEachConstantIsSet) {

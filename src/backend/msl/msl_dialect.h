@@ -50,6 +50,7 @@ class MslDialect : public Dialect {
   // msl_memory.cpp
   /// `givesBits` is for the load of a float that is wanted as a uint.
   Expr atomic(const ir::Inst* inst, Speller& speller, bool givesBits = false);
+  Expr atomicByHalves(const ir::Inst* inst, Speller& speller);
   static Expr addressOf(const ir::Inst* pointer, const std::string& pointerType, Speller& speller);
   Expr rawAccess(const ir::Inst* inst, Speller& speller);
   Expr pointerAt(const ir::Inst* inst, Speller& speller);

@@ -26,6 +26,18 @@ constexpr const char* kCompareExchange =
     return found;
 }})";
 
+// Metal has no such operations on 64 bits.
+constexpr const char* kAddByHalves = R"(static void atomic_add_by_halves({0} atomic_uint* halves, ulong value) {{
+    uint low = uint(value);
+    uint old = atomic_fetch_add_explicit(halves, low, memory_order_relaxed);
+    atomic_fetch_add_explicit(halves + 1, uint(value >> 32) + uint(old + low < old), memory_order_relaxed);
+}})";
+
+constexpr const char* kBitsByHalves = R"(static void atomic_{1}_by_halves({0} atomic_uint* halves, ulong value) {{
+    atomic_fetch_{1}_explicit(halves, uint(value), memory_order_relaxed);
+    atomic_fetch_{1}_explicit(halves + 1, uint(value >> 32), memory_order_relaxed);
+}})";
+
 // One buffer is read and written under several types.
 constexpr const char* kLoadAt = R"(template <typename T>
 static T load_at({0} uint* buffer, uint offset) {{
@@ -95,6 +107,7 @@ Expr MslDialect::atomic(const Inst* inst, Speller& speller, bool givesBits) {
     if (inst->is(Op::AtomicLoad)) return spellCall(speller.type(type), std::array{Expr{place}});
     return {place + " = " + speller.value(inst->operands[1]).text};
   }
+  if (type->bits == 64 && !inst->is(Op::AtomicMin) && !inst->is(Op::AtomicMax)) return atomicByHalves(inst, speller);
   // A float that is only moved goes as its bits, which every version and space can do.
   const bool asBits = type->holdsFloats() && !inst->is(Op::AtomicAdd) && !inst->is(Op::AtomicSub);
   const std::string scalar = asBits ? "uint" : speller.type(type);
@@ -111,6 +124,20 @@ Expr MslDialect::atomic(const Inst* inst, Speller& speller, bool givesBits) {
   }
   Expr call = spellCall(function, arguments);
   return asBits && inst->type->holdsFloats() && !givesBits ? spellCall("as_type<float>", std::array{call}) : call;
+}
+
+Expr MslDialect::atomicByHalves(const Inst* inst, Speller& speller) {
+  const Inst* pointer = inst->operands[0];
+  const std::string_view space = atomicSpace(pointer);
+  const bool adds = inst->is(Op::AtomicAdd) || inst->is(Op::AtomicSub);
+  const std::string_view verb = adds ? "add" : mslAtomicVerb(inst).substr(std::string_view("fetch_").size());
+  define(fmt::format(fmt::runtime(adds ? kAddByHalves : kBitsByHalves), space, verb));
+  Expr value = speller.value(inst->operands[1]);
+  if (inst->type->holdsSigned()) value = spellCall("ulong", std::array{value});
+  if (inst->is(Op::AtomicSub)) value = {"-" + value.within(Precedence::Postfix)};
+  const Expr address = addressOf(pointer, fmt::format("{} ulong*", space), speller);
+  return {fmt::format("atomic_{}_by_halves(({} atomic_uint*){}, {})", verb, space, address.within(Precedence::Unary),
+                      value.text)};
 }
 
 Expr MslDialect::rawAccess(const Inst* inst, Speller& speller) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "backend/common/refusals.h"
 #include "backend/common/version_gate.h"
@@ -17,11 +18,21 @@ using namespace ir;
 
 bool isLong(const Type* type) { return type->bits == 64; }
 
+bool isInSharedMemory(const Inst* atomic) { return atomic->operands[0]->type->space == Space::Workgroup; }
+
+/// Atomic operations of one family give the same result in any order.
+Op familyOf(const Inst* atomic) { return atomic->is(Op::AtomicSub) ? Op::AtomicAdd : atomic->op; }
+
 class Checker {
  public:
   explicit Checker(const Job& job) : job_(job) {}
 
   void run() {
+    forEachInst(job_.module, [&](const Inst* inst) {
+      const bool isWide =
+          isAtomic(inst->op) && isLong(inst->is(Op::AtomicStore) ? inst->operands[1]->type : inst->type);
+      if (isWide) wideFamilies_[isInSharedMemory(inst)].insert(familyOf(inst));
+    });
     forEachInst(job_.module, [&](const Inst* inst) { checkOperation(inst); });
     forEachType(job_.module, [&](const Type* type, Location location) {
       location_ = location;
@@ -106,10 +117,17 @@ class Checker {
     }
   }
 
+  /// True if an atomic operation on each half leaves the same value in the end, and nothing can look in between.
+  bool goesByHalves(const Inst* inst) const {
+    const bool commutes = familyOf(inst) == Op::AtomicAdd || (inst->op >= Op::AtomicAnd && inst->op <= Op::AtomicXor);
+    return commutes && inst->type->holdsIntegers() && uses_.get(inst) == 0 &&
+           wideFamilies_[isInSharedMemory(inst)].size() == 1;
+  }
+
   /// Metal's only 64-bit atomic operations give nothing back.
   void checkWideAtomic(const Inst* inst) const {
     const bool isExtreme = (inst->is(Op::AtomicMin) || inst->is(Op::AtomicMax)) && inst->type->holdsUnsigned();
-    if (!isExtreme || uses_.get(inst) != 0 || inst->operands[0]->type->space == Space::Workgroup) {
+    if (!isExtreme || uses_.get(inst) != 0 || isInSharedMemory(inst)) {
       refuse(job_, location_, "this 64-bit atomic operation",
              "Metal has only an unsigned minimum and maximum, with no result, outside shared memory");
     }
@@ -118,6 +136,7 @@ class Checker {
 
   void checkAtomic(const Inst* inst) const {
     if (inst->is(Op::AtomicLoad) || inst->is(Op::AtomicStore)) return;
+    if (isLong(inst->type) && goesByHalves(inst)) return;
     if (isLong(inst->type)) return checkWideAtomic(inst);
     const bool addsFloats = inst->type->holdsFloats() && (inst->is(Op::AtomicAdd) || inst->is(Op::AtomicSub));
     if (addsFloats && inst->type->bits == 32) need({3, 0}, "an atomic addition of floats");
@@ -136,6 +155,7 @@ class Checker {
 
   const Job& job_;
   SideTable<uint32_t> uses_ = countUses(job_.module);
+  std::array<std::set<Op>, 2> wideFamilies_;  ///< Those of 64 bits in buffers, and in shared memory.
   Location location_;
 };
 
