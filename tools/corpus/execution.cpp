@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <deque>
 #include <utility>
@@ -39,6 +40,15 @@ bool computesInHalves(const std::string& spirv) {
     if (words == std::array{kCapability, kFloat16}) return true;
   }
   return false;
+}
+
+/// A host sets such a constant to its device's width.
+bool isWaveWidth(const SpecConstant& constant) {
+  std::string letters;
+  for (const unsigned char c : constant.name) {
+    if (c != '_') letters += static_cast<char>(std::tolower(c));
+  }
+  return letters == "subgroupsize" || letters == "wavesize" || letters == "warpsize";
 }
 
 std::string digestOf(const Job& job) {
@@ -90,6 +100,10 @@ class Batch {
   size_t add(const Trial& trial, Job job) {
     const bool setsWave = trial.reflection().usesWaveOperations && !trial.reflection().attributes.contains("wavesize");
     if (setsWave) job.wave = target_ == Target::Cuda ? kCudaWave : kOracleWave;
+    for (const SpecConstant& constant : trial.reflection().specConstants) {
+      if (job.wave && isWaveWidth(constant)) job.specOverrides.emplace(constant.id, std::to_string(*job.wave));
+    }
+    job.flushDenormals = true;  // As lavapipe does.
     job.source = trial.subject.source;
     job.options = trial.subject.options;
     jobs_.push_back(std::move(job));
