@@ -58,6 +58,22 @@ CUresult cuTexObjectDestroy(CUtexObject object) { return release((void*)object);
 CUresult cuMipmappedArrayDestroy(CUmipmappedArray array) { return release(array); }
 CUresult cuSurfObjectDestroy(CUsurfObject object) { return release(NULL); }
 
+CUresult cuEventRecord(CUevent event, CUstream stream) { return CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent event) { return release(NULL); }
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  ++alive;
+  return CUDA_SUCCESS;
+}
+
+// By the name that CUDA 12 has too. The launches take 4, 2, 3, 4, 2, 3... milliseconds.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  static int launches = 2;
+  *milliseconds = 2 + launches++ % 3;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice device) {
   *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 7 : 5;
   return CUDA_SUCCESS;

@@ -223,6 +223,7 @@ void main() {
   job.samplers[{0, 1}].address = run::AddressMode::Mirror;
   job.buffers[{0, 4, 1}] = toBytes({0});
   job.buffers[{0, 9}] = toBytes({1, 42});
+  job.repeats = 3;
   job.pushConstants.resize(8);
   job.addresses = {{.target = {0, 9}, .targetOffset = 4}};
   check.outputs = {{2, Expected({0, 0, 0xFF, 0})}, {3, Expected({5, 7})}, {4, Expected({0})}};
@@ -250,6 +251,7 @@ TEST(CudaGpu, PassesImagesTablesAndAddressesToAMockDriver) {
   })[0];
   if (last.status == run::Status::Unavailable) GTEST_SKIP() << last.message;
   EXPECT_EQ(checks[0].faultIn(last), "");
+  EXPECT_NEAR(last.statistics.seconds.value_or(0), 0.002, 1e-9);
   EXPECT_EQ(last.printed, "2x2x6, 2 levels, 4 channels of 10 bits; address mode 1");
 }
 

@@ -52,8 +52,24 @@ Bytes valueFor(const Parameter& parameter, const Kernel& kernel, cuda::GpuMemory
   return isPassedByAddress(parameter) ? bytesOf(memory.upload(bytes)) : bytes;
 }
 
-/// Gives what the kernel printed.
-std::string launch(const Device& device, void* function, const Kernel& kernel, cuda::GpuMemory& memory) {
+/// The seconds that the device takes for what `submit` gives it.
+template <typename Submit>
+double timeOnDevice(const Device& device, const Submit& submit) {
+  void* const stream = nullptr;
+  std::array<void*, 2> events = {};
+  for (void*& event : events) device.call("cuEventCreate", &event, 0U);
+  device.call("cuEventRecord", events[0], stream);
+  submit();
+  device.call("cuEventRecord", events[1], stream);
+  device.call("cuCtxSynchronize");
+  float milliseconds = 0;
+  device.call("cuEventElapsedTime", &milliseconds, events[0], events[1]);
+  for (void* event : events) device.release("cuEventDestroy_v2", event);
+  return milliseconds / 1000;
+}
+
+Outcome launch(const Device& device, void* function, const Kernel& kernel) {
+  cuda::GpuMemory memory(device, *kernel.job);
   std::vector<Bytes> values;
   values.reserve(kernel.reflection.parameters.size());
   std::vector<void*> arguments;
@@ -62,14 +78,18 @@ std::string launch(const Device& device, void* function, const Kernel& kernel, c
     values.emplace_back(valueFor(parameter, kernel, memory)).resize(kLargestParameter);
     arguments.push_back(values.back().data());
   }
-  const auto& [x, y, z] = kernel.job->groups;
+  const auto& grid = kernel.job->groups;
   const auto& block = kernel.reflection.workgroupSize;
-  if (x == 0 || y == 0 || z == 0) return "";
   const CapturedOutput output;
-  device.call("cuLaunchKernel", function, x, y, z, block[0], block[1], block[2], 0U, static_cast<void*>(nullptr),
-              arguments.data(), static_cast<void**>(nullptr));
-  device.call("cuCtxSynchronize");
-  return output.text();
+  const double seconds = timeOnDevice(device, [&] {
+    if (grid[0] == 0 || grid[1] == 0 || grid[2] == 0) return;
+    device.call("cuLaunchKernel", function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0U,
+                static_cast<void*>(nullptr), arguments.data(), static_cast<void**>(nullptr));
+  });
+  Outcome outcome = outcomeOf(kernel, memory.readBack());
+  outcome.printed += output.text();
+  outcome.statistics.seconds = seconds;
+  return outcome;
 }
 
 Outcome dispatch(const Device& device, const Kernel& kernel, const std::string& binary) {
@@ -77,10 +97,10 @@ Outcome dispatch(const Device& device, const Kernel& kernel, const std::string& 
   void* function = nullptr;
   device.call("cuModuleLoadData", &module, static_cast<const void*>(binary.data()));
   device.call("cuModuleGetFunction", &function, module, kernel.reflection.function.c_str());
-  cuda::GpuMemory memory(device, *kernel.job);
-  const std::string printed = launch(device, function, kernel, memory);
-  Outcome outcome = outcomeOf(kernel, memory.readBack());
-  outcome.printed += printed;
+  Outcome outcome = launch(device, function, kernel);
+  std::optional<double>& best = outcome.statistics.seconds;
+  for (uint32_t run = 1; run < kernel.job->repeats; ++run)
+    best = std::min(best, launch(device, function, kernel).statistics.seconds);
   device.call("cuModuleUnload", module);
   return outcome;
 }
@@ -90,7 +110,7 @@ NvrtcResult compileFor(const Kernel& kernel, int architecture) {
     return {Status::Unavailable, "cuda has only waves of 32 lanes"};
   const TargetVersion needed = kernel.reflection.requiredVersion.value_or(TargetVersion{});
   if (10 * needed.release + needed.revision <= static_cast<uint32_t>(architecture))
-    return compileWithNvrtc(kernel.code, architecture);
+    return compileWithNvrtc(kernel.code, architecture, kernel.job->flushDenormals);
   return {Status::Unavailable,
           fmt::format("the kernel needs sm_{}{}, and the GPU is sm_{}", needed.release, needed.revision, architecture)};
 }

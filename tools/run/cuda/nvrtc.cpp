@@ -53,10 +53,11 @@ std::string fetch(void* program, const char* getSize, const char* getBytes) {
 
 }  // namespace
 
-NvrtcResult compileWithNvrtc(const std::string& code, int architecture) {
+NvrtcResult compileWithNvrtc(const std::string& code, int architecture, bool flushDenormals) {
   if (!nvrtc()) return {Status::Unavailable, "NVRTC was not found; set CUDA_HOME to the CUDA toolkit's folder"};
   const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
   std::vector options = {target.c_str(), "--std=c++17"};
+  if (flushDenormals) options.push_back("--ftz=true");
   // The cache starts the driver in this process, and then no child of it could use the GPU.
   if (hasCache()) options.push_back("--no-cache");
 

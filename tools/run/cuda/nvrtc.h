@@ -13,6 +13,6 @@ struct NvrtcResult {
 };
 
 /// Compiles CUDA text for `sm_<architecture>`, which needs no GPU. Safe to call from many threads.
-NvrtcResult compileWithNvrtc(const std::string& code, int architecture = 75);
+NvrtcResult compileWithNvrtc(const std::string& code, int architecture = 75, bool flushDenormals = false);
 
 }  // namespace shadeport::run
