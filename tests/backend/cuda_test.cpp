@@ -246,6 +246,41 @@ TEST(CudaOutput, ConvertsEachFormatThatTheHostDescribes) {
   expectRight(checks);
 }
 
+TEST(CudaOutput, GivesNvccOnlyTheHintsThatHelp) {
+  const auto loop = [](std::string_view header) {
+    return textOf(translate(extended(glsl("layout(local_size_x = 64) in;", fmt::format("{} words[i] *= 3;", header)),
+                                     {"EXT_control_flow_attributes"})));
+  };
+  const std::string shortLoop = loop("[[unroll]] for (uint i = 0; i < 16; i++)");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "#pragma unroll", shortLoop);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "__builtin_assume", shortLoop);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "#pragma unroll", loop("[[unroll]] for (uint i = 0; i < 5000; i++)"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "__builtin_assume(threadIdx.x < 64);",
+                      loop("for (uint i = gl_LocalInvocationIndex; i < 80; i += 64)"));
+}
+
+TEST(CudaOutput, RunsNoBallotThatItCanDoWithout) {
+  const std::string text = extended(glsl("layout(local_size_x = 64) in;", R"(
+uint thread = gl_LocalInvocationIndex, width = gl_SubgroupSize, sum = 0;
+bool odd = thread % 2 == 1;
+if (thread < width) sum += subgroupExclusiveAdd(2);
+if (thread / 32 == 1) sum += 100 * subgroupAdd(1);
+if (thread < 48) sum += 10000 * subgroupAdd(1);
+sum += subgroupBallotBitCount(subgroupBallot(odd)) + subgroupBallotExclusiveBitCount(subgroupBallot(odd));
+words[thread] = sum + (subgroupBallot(!odd).x & 1);)"),
+                                    {"KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot"});
+  Words sums;
+  for (uint32_t i = 0; i < 64; ++i)
+    sums.push_back((i < 32 ? 2 * i + 320000 : i < 48 ? 163200 : 3200) + 17 + i % 32 / 2);
+  Check check{jobFromText("a.comp", text)};
+  expectRight({check.writes(0, Expected(sums))});
+  const std::string code = textOf(translate(text));
+  size_t ballots = 0;
+  for (size_t at = code.find("__ballot_sync"); at != std::string::npos; at = code.find("__ballot_sync", at + 1))
+    ++ballots;
+  EXPECT_EQ(ballots, 3U) << code;
+}
+
 TEST(CudaOutput, QueriesTheLevelInTiles) {
   const std::string text =
       extended(glsl("layout(local_size_x = 4, local_size_y = 2, derivative_group_quadsNV) in; layout(binding = 1) "

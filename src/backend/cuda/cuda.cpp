@@ -4,6 +4,7 @@
 #include "backend/common/version_gate.h"
 #include "backend/cuda/cuda_dialect.h"
 #include "backend/cuda/cuda_passes.h"
+#include "passes/limit_unrolling.h"
 #include "passes/lower_buffers.h"
 #include "passes/polyfill.h"
 #include "passes/raise.h"
@@ -59,6 +60,11 @@ bool lacksBeforePackedDot(const Inst* inst) {
   return lacks(inst) || inst->is(Op::IntegerDot) || inst->is(Op::PackedDot);
 }
 
+void finishExpressions(Module& module) {
+  shareBallots(module);
+  convertGridSize(module);
+}
+
 bool needsName(const Inst* /*value*/, const Inst* /*user*/) { return false; }
 
 }  // namespace
@@ -84,7 +90,8 @@ std::string translateToCuda(const Job& job) {
   // Last of these, as any of them may ask for a built-in.
   passes.run("cuda-builtins", lowerCudaBuiltins, module);
   passes.run("pass-down", passDown, module, Ambient{.buffers = true, .privates = true});
-  finishForPrinting(job, needsName, convertGridSize);
+  finishForPrinting(job, needsName, finishExpressions);
+  passes.run("limit-unrolling", limitUnrolling, module, UnrollLimits{.steps = 2048, .needsKnownTrips = false});
 
   job.reflection.function = kernelName(job.reflection.entry, cudaReservedWords());
   CudaDialect dialect(job, placeCudaArguments(job));

@@ -4,6 +4,7 @@
 #include "backend/common/speller.h"
 #include "backend/cuda/cuda_dialect.h"
 #include "backend/cuda/cuda_images.h"
+#include "passes/fixed_variables.h"
 #include "support/text.h"
 
 namespace shadeport::backend {
@@ -25,6 +26,21 @@ bool isWideVector(const Type* type) { return type->width() == 4 && type->element
 
 /// True unless the output defines the vector type itself.
 bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !holdsHalves(vector) && !isWideVector(vector); }
+
+/// True if a `for` loop starts at a value that depends on the thread's place in its block, and not on the block.
+bool startsLoopAtThread(const Module& module) {
+  const passes::FixedVariables fixed(module);
+  SideTable<uint32_t> builtins;
+  const auto bit = [](Builtin which) { return 1U << static_cast<uint32_t>(which); };
+  bool found = false;
+  forEachInst(module, [&](const Inst* inst) {
+    uint32_t used = inst->is(Op::Builtin) ? bit(inst->literalAs<Builtin>(0)) : 0;
+    for (const Inst* operand : inst->operands) used |= builtins.get(fixed.resolve(operand));
+    if (info(inst->op).effects == kPure && !inst->is(Op::Access)) builtins[inst] = used;
+    found = found || (inst->is(Op::Var) && inst->has(kLoopHeader) && used == bit(Builtin::LocalInvocationId));
+  });
+  return found;
+}
 
 }  // namespace
 
@@ -169,15 +185,21 @@ std::string CudaDialect::entrySignature(const EntryPoint& entry, Speller& spelle
 }
 
 std::vector<std::string> CudaDialect::entryPrologue(const EntryPoint& entry, Speller& speller) {
-  std::vector<std::string> views;
+  std::vector<std::string> lines;
+  // nvcc learns no range from __launch_bounds__, and would unroll a loop that runs once or twice as if it were long.
+  const bool needsRange = startsLoopAtThread(job_.module);
+  for (size_t axis = 0; needsRange && axis < 3; ++axis) {
+    const std::string size = speller.groupSize(entry, axis).within(Precedence::Additive);
+    if (size != "1") lines.push_back(fmt::format("__builtin_assume(threadIdx.{} < {});", kComponents[axis], size));
+  }
   for (const Inst* global : job_.module.globals) {
     if (!global->is(Op::Global) || global->global->viewOf == nullptr) continue;
     const auto usesView = [&](const Inst* inst) { return std::ranges::count(inst->operands, global) > 0; };
     if (!anyInst(entry.function->body, usesView)) continue;
-    views.push_back(fmt::format("auto{} {} = ({}){};", global->pointee()->isHandle() ? "&" : "", speller.name(global),
+    lines.push_back(fmt::format("auto{} {} = ({}){};", global->pointee()->isHandle() ? "&" : "", speller.name(global),
                                 referenceType(global, speller), speller.name(global->global->viewOf)));
   }
-  return views;
+  return lines;
 }
 
 std::string_view CudaDialect::hint(const Inst* construct) const {

@@ -24,6 +24,9 @@ void lowerCudaPrints(ir::Module& module);
 /// Computes every built-in from threadIdx, blockIdx, gridDim and the group's size.
 void lowerCudaBuiltins(ir::Module& module);
 
+/// Lets a ballot stand for a later one of the same condition and mask. nvcc would run both.
+void shareBallots(ir::Module& module);
+
 /// Makes a uint3 of the components of gridDim, which is a dim3. `simplify` would undo this.
 void convertGridSize(ir::Module& module);
 

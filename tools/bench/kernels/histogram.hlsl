@@ -14,12 +14,13 @@ void main(uint id : SV_DispatchThreadID, uint thread : SV_GroupIndex) {
     bins[thread] = 0;
     GroupMemoryBarrierWithGroupSync();
     for (uint i = id; i < sizes.count; i += sizes.stride) {
-        uint4 v = values[i] % kBins;
-        InterlockedAdd(bins[v.x], 1);
-        InterlockedAdd(bins[v.y], 1);
-        InterlockedAdd(bins[v.z], 1);
-        InterlockedAdd(bins[v.w], 1);
+        uint4 v = values[i];
+        InterlockedAdd(bins[v.x % kBins], 1);
+        InterlockedAdd(bins[v.y % kBins], 1);
+        InterlockedAdd(bins[v.z % kBins], 1);
+        InterlockedAdd(bins[v.w % kBins], 1);
     }
     GroupMemoryBarrierWithGroupSync();
-    if (bins[thread] != 0) InterlockedAdd(counts[thread], bins[thread]);
+    uint count = bins[thread];
+    if (count != 0) InterlockedAdd(counts[thread], count);
 }
