@@ -318,6 +318,50 @@ Check glslUnbounded() {
                   {"imageStore(targets[nonuniformEXT(one + 1)], ivec2(1), uvec4(9))"}});
 }
 
+/// The threads of two groups contend for texels, and each picks an image and a sampler of its own.
+Check manyThreads() {
+  Check check{jobFromText("threads.comp", R"(#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+layout(local_size_x = 8, local_size_y = 4) in;
+layout(binding = 0) buffer Out { float results[]; };
+layout(binding = 1) uniform texture2D tiles[3];
+layout(binding = 2) uniform sampler samplers[2];
+layout(binding = 3, r32ui) uniform uimage2D counts[2];
+void main() {
+  uint id = gl_LocalInvocationIndex;
+  results[32 * gl_WorkGroupID.x + id] =
+      textureLod(nonuniformEXT(sampler2D(tiles[id % 3], samplers[id / 3 % 2])), vec2(1.375, 0.375), 0).x;
+  imageAtomicAdd(counts[nonuniformEXT(id % 2)], ivec2(id / 16, 0), id);
+})")};
+  check.job.groups = {2, 1, 1};
+  bind(check, 1, {"", kTile, {}, 3});
+  bind(check, 2, {"", {}, {kNearest, kRepeating}});
+  bind(check, 3, {"", kCounts, {}, 2, {{0, 5000 + 2 * 64}, {1, 5001 + 2 * 192}}});
+  Expected expected;
+  for (uint32_t id = 0; id < 64; ++id) expected.near(5000 * (id % 32 % 3) + (id % 32 / 3 % 2 == 0 ? 13 : 11), 1e-6);
+  return check.writes(0, expected);
+}
+
+Check writingSamples(run::Executor executor) {
+  Check check = probing("samples.comp",
+                        {{"layout(r32f) image2DMS samples", {"r32f", {3, 2, 1}, 1, 1, 4}, {}, 1, {{7, bitsOf(312.0F)}}},
+                         {"layout(r32i) iimage2DMSArray sheets", kSampleSheets, {}, 1, {{36, -4}}}},
+                        {{"imageStore(samples, ivec2(1, 0), 1, imageLoad(samples, ivec2(2, 1), 3))"},
+                         {"imageStore(sheets, ivec3(0, 0, 1), 2, ivec4(-imageSamples(samples)))"},
+                         {"imageSize(sheets)", {3, 2, 2}}});
+  if (executor == run::Executor::Msl) check.refusal = "multisampled";
+  return check;
+}
+
+Check wideTexels(run::Executor executor) {
+  Check check = probing("wide.hlsl", {{"RWTexture2D<uint64_t> wide", {"r64ui", {2, 2, 1}}, {}, 1, {{3, 7}, {7, 11}}}},
+                        {{"uint64_t old; InterlockedAdd(wide[uint2(1, 0)], uint64_t(7) << 32, old)"},
+                         {"wide[uint2(1, 1)] |= wide[uint2(1, 1)] << 32"},
+                         {"old", {1}}});
+  if (executor == run::Executor::Msl) check.refusal = "64-bit";
+  return check;
+}
+
 Check hlslSampling() {
   return probing(
       "sampling.hlsl",
@@ -381,9 +425,10 @@ Check hlslStorage() {
 
 }  // namespace
 
-Checks imageChecks(run::Executor /*executor*/) {
-  return {glslSampling(), glslFetching(),  glslComparing(), glslStorage(), glslAtomics(),
-          glslHandles(),  glslUnbounded(), hlslSampling(),  hlslStorage()};
+Checks imageChecks(run::Executor executor) {
+  return {
+      glslSampling(),  glslFetching(), glslComparing(),          glslStorage(),        glslAtomics(),  glslHandles(),
+      glslUnbounded(), manyThreads(),  writingSamples(executor), wideTexels(executor), hlslSampling(), hlslStorage()};
 }
 
 }  // namespace shadeport::test

@@ -147,7 +147,7 @@ class DescriptorMaker {
     requireSupport(info);
     const VkImageAspectFlags aspect = format.isDepth() ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
     made_.range = {aspect, 0, countOf(layout.levels), 0, layout.layers};
-    buffer(hasSamples ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT
+    buffer(hasSamples ? VkBufferUsageFlags{VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT}
                       : VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT);
 
     made_.image = objects_.make(api_.vkCreateImage, api_.vkDestroyImage, info, "an image");
