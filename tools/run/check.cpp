@@ -7,6 +7,8 @@
 #include "run/cuda/nvrtc.h"
 #include "run/process.h"
 #include "run/sim/simulators.h"
+#include "run/stop.h"
+#include "run/tess/vertex_function.h"
 
 namespace shadeport::run {
 namespace {
@@ -49,14 +51,20 @@ std::vector<Outcome> checkOutputs(std::span<const Output> outputs) {
 
   const Job none;
   std::vector<Kernel> metal;
-  for (const Output& output : outputs) {
-    if (output.target == Target::Msl) metal.push_back({output.code, output.reflections.at(0), &none});
+  std::vector<size_t> places;
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    if (outputs[index].target != Target::Msl) continue;
+    try {
+      Kernel kernel{outputs[index].code, outputs[index].reflections.at(0), &none};
+      if (kernel.reflection.stage == Stage::TessEvaluation) tess::wrapVertexFunction(kernel);
+      metal.push_back(std::move(kernel));
+      places.push_back(index);
+    } catch (const Stop& stop) {
+      outcomes[index] = {stop.status, stop.what()};
+    }
   }
-  if (metal.empty()) return outcomes;
   std::vector<Outcome> checked = checkMetal(metal);
-  for (size_t index = 0, next = 0; index < outputs.size(); ++index) {
-    if (outputs[index].target == Target::Msl) outcomes[index] = std::move(checked[next++]);
-  }
+  for (size_t index = 0; index < places.size(); ++index) outcomes[places[index]] = std::move(checked[index]);
   return outcomes;
 }
 

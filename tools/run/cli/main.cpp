@@ -86,8 +86,7 @@ bool checkShader(const Job& job, Executor executor) {
   return result.ok();
 }
 
-void saveOutputs(const Request& request, const Outcome& outcome) {
-  std::vector<cli::OutputFile> files;
+void saveOutputs(const Request& request, const Outcome& outcome, std::vector<cli::OutputFile> files = {}) {
   for (const auto& [binding, output] : request.outputs) {
     const Bytes& bytes = outcome.buffers.at(binding);
     files.push_back({output.path, {reinterpret_cast<const char*>(bytes.data()), output.size.value_or(bytes.size())}});
@@ -102,8 +101,25 @@ std::string describe(const Statistics& statistics) {
   return text;
 }
 
+ExitStatus drawPair(const Request& request) {
+  const Bytes points = request.draw.points.empty() ? Bytes() : readBuffer(request.draw.points);
+  const auto [outcome, obj] =
+      tess::drawAsRequested(request.executor, request.job, request.draw, {points.begin(), points.end()});
+  if (outcome.status == Status::Refused) {
+    std::cerr << outcome.message;
+    return ExitStatus::kRefused;
+  }
+  if (outcome.status != Status::Ran) throw std::runtime_error(outcome.message);
+  std::vector<cli::OutputFile> files;
+  if (!request.draw.obj.empty()) files.push_back({request.draw.obj, obj});
+  saveOutputs(request, outcome, files);
+  std::cerr << outcome.message;
+  return ExitStatus::kDone;
+}
+
 ExitStatus runShader(Request& request) {
   loadFiles(request);
+  if (!request.job.options.tessellation.pair.empty()) return drawPair(request);
   if (!checkShader(request.job, request.executor)) return ExitStatus::kRefused;
   const Outcome outcome = run(request.executor, {&request.job, 1}).at(0);
   if (outcome.status != Status::Ran) throw std::runtime_error(outcome.message);

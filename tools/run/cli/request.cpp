@@ -251,6 +251,19 @@ void addMeasuringFlags(CLI::App& app, Request& request) {
       ->type_name("FILE");
 }
 
+void addDrawFlags(CLI::App& app, tess::DrawRequest& draw) {
+  CLI::Option* pair = app.get_option("--pair");
+  const char* const group = "Tessellation";
+  app.add_option("--points", draw.points, "Draw the pair with these input control points, as numbers in text")
+      ->type_name("FILE")
+      ->needs(pair)
+      ->group(group);
+  app.add_option("--obj", draw.obj, "Save the mesh")->type_name("FILE")->needs(pair)->group(group);
+  app.add_flag("--compare", draw.compares, "Fail unless the mesh is the one that the original gives on Vulkan")
+      ->needs(pair)
+      ->group(group);
+}
+
 /// An image that is only written takes its size from its description.
 void sizeImageOutputs(Request& request) {
   for (auto& [binding, output] : request.outputs) {
@@ -288,6 +301,7 @@ std::optional<Request> parseCommandLine(int argc, const char* const* argv) {
   addRunFlags(app, request);
   addMeasuringFlags(app, request);
   cli::addCompileFlags(app, request.job.options);
+  addDrawFlags(app, request.draw);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

@@ -6,6 +6,7 @@
 
 #include "cli/request.h"
 #include "run/runner.h"
+#include "run/tess/command.h"
 
 namespace shadeport::run {
 
@@ -26,7 +27,8 @@ struct Request {
   std::map<Binding, std::string> inputs;
   std::map<Binding, OutputRequest> outputs;
   std::string pushConstants;
-  std::string code;  ///< A file that runs in place of the translation.
+  tess::DrawRequest draw;  ///< For a tessellation pair.
+  std::string code;        ///< A file that runs in place of the translation.
   bool showsStatistics = false;
 };
 
