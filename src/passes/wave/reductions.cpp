@@ -72,6 +72,8 @@ Inst* overFullWave(WaveBuilder& wave, const Reduction& reduction, Inst* value) {
     adding.store(total, reduction.combine(adding, adding.load(total), other));
   });
   if (reduction.scan != Scan::Exclusive) return b.load(total);
+  // A sum of integers can be undone exactly, which saves a shuffle.
+  if (reduction.combiner == Combiner::Add && value->type->holdsIntegers()) return b.sub(b.load(total), value);
   Inst* before = named("before", wave.settled(Op::WaveShuffleUp, {b.load(total), b.u32(1)}));
   return b.select(b.op(Op::Eq, {wave.lane(), b.u32(0)}), reduction.identity(b, value->type), before);
 }
@@ -156,7 +158,9 @@ Inst* lowerReduction(WaveBuilder& wave, const Inst* inst, const Operands& in) {
                      });
   }
   if (isNative(wave, reduction, inst->type)) {
-    if (!wave.targets(WaveTarget::Cuda) || !isNarrow(inst->type)) return nullptr;
+    // HLSL has its bitwise reductions for 32 and 64 bits only.
+    const bool isBitwiseInHlsl = wave.targets(WaveTarget::Hlsl) && reduction.combiner >= Combiner::And;
+    if (!isNarrow(inst->type) || (!wave.targets(WaveTarget::Cuda) && !isBitwiseInHlsl)) return nullptr;
     return wave.b.convert(inst->type, reduction.emit(wave, {wave.b.convert(withBits(wave.b, inst->type, 32), in[0])}));
   }
   const Reduction exclusive{reduction.combiner, Scan::Exclusive, reduction.cluster};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "passes/effects.h"
+#include "passes/fixed_variables.h"
 #include "passes/wave/group_size.h"
 #include "passes/wave/waves.h"
 
@@ -25,7 +26,7 @@ bool givesAllLanesOneValue(const Inst* inst) {
 /// construct diverges if its lanes can part before its end.
 class Divergence {
  public:
-  explicit Divergence(const Module& module) : entry_(module.entry()) {
+  explicit Divergence(const Module& module) : entry_(module.entry()), fixed_(module) {
     uint32_t position = 0;
     for (const Function* function : module.functions) number(function->body, position, 0);
     do {
@@ -84,6 +85,7 @@ class Divergence {
     if (inst->is(Op::Builtin)) return builtinDiffers(inst->literalAs<Builtin>(0));
     if (inst->is(Op::Call)) return divergentResults_.contains(inst->callee);
     if (inst->is(Op::Extract) && isSameAcrossRow(inst)) return false;
+    if (ignoresLane(inst)) return false;
     if (inst->is(Op::Load) && !isPrivateOrFixed(inst->operands[0])) return true;
     if (inst->is(Op::BallotCount) && inst->literalAs<Scan>(0) != Scan::Whole) return true;
     if (inst->is(Op::WaveBroadcast) || inst->is(Op::WaveShuffle)) return diverges(inst->operands[1]);
@@ -105,6 +107,25 @@ class Divergence {
     uint32_t run = 1;
     for (uint32_t i = 0; i < axis; ++i) run *= std::max(fixedSize(entry_, i), 1U);
     return run % kCudaLanes == 0 || fixedSize(entry_, axis) == 1;
+  }
+
+  /// True for a multiple of 32 that is the same in the whole wave, plus the lane's number.
+  bool countsLanes(const Inst* value) const {
+    const Inst* id = value->is(Op::Extract) && value->literals[0] == 0 ? fixed_.resolve(value->operands[0]) : value;
+    if (!id->is(Op::Builtin)) return false;
+    if (id == value) return id->literalAs<Builtin>(0) == Builtin::LocalInvocationIndex;
+    const uint32_t row = fixedSize(entry_, 0);
+    return id->literalAs<Builtin>(0) <= Builtin::LocalInvocationId && row != 0 && row % kCudaLanes == 0;
+  }
+
+  /// Such as `thread / 32` or `thread < 64`, by which shaders tell their waves apart.
+  bool ignoresLane(const Inst* inst) const {
+    const bool dividesOrCompares = inst->is(Op::Div) || inst->is(Op::Lt) || inst->is(Op::Ge);
+    if ((!dividesOrCompares && !inst->is(Op::Shr)) || !countsLanes(fixed_.resolve(inst->operands[0]))) return false;
+    const Inst* by = fixed_.resolve(inst->operands[1]);
+    if (by->is(Op::Builtin)) return dividesOrCompares && by->literalAs<Builtin>(0) == Builtin::LaneCount;
+    return by->is(Op::Constant) && by->type->isScalar() &&
+           (dividesOrCompares ? by->bits % kCudaLanes == 0 : by->bits >= 5);
   }
 
   /// Lanes do not run in step, so memory that another thread can write may change between their loads.
@@ -149,6 +170,7 @@ class Divergence {
   }
 
   const EntryPoint& entry_;
+  FixedVariables fixed_;
   const Function* function_ = nullptr;
   SideTable<bool> diverges_;
   SideTable<Span> spans_;
