@@ -48,7 +48,10 @@ RawPlace RawPlace::child(Builder& b, Inst* index) const {
   return next;
 }
 
-uint32_t RawPlace::alignment() const { return std::gcd(baseAlignment, fixedOffset); }
+// Vulkan demands that a scalar behind an address is aligned, whatever is known of the address.
+uint32_t RawPlace::alignment() const {
+  return std::max(std::gcd(baseAlignment, fixedOffset), memory.kind == Kind::Address ? scalarBytes(type) : 1);
+}
 
 Inst* RawPlace::position(Builder& b) const {
   Inst* variable = memory.kind == Kind::Address ? memory.base : variableOffset;

@@ -17,6 +17,9 @@ using namespace ir;
 /// A longer array is copied by a loop.
 constexpr uint32_t kLongestUnrolledCopy = 4;
 
+/// A struct with more members is converted from its stored type by a function.
+constexpr uint32_t kLargestInlineStruct = 8;
+
 bool isCopiedByLoop(const Type* type) { return type->is(TypeKind::Array) && type->count > kLongestUnrolledCopy; }
 
 template <typename Place>
@@ -142,16 +145,34 @@ class BufferLowering {
     return redo(b, inst, RawPlace{blockOf(old), &layout, memory, alignmentOf(old)}, path);
   }
 
-  Inst* redoTyped(Builder& b, const Inst* inst, const Inst* old, Inst* pointer, std::span<Inst* const> path) const {
+  Inst* redoTyped(Builder& b, const Inst* inst, const Inst* old, Inst* pointer, std::span<Inst* const> path) {
     const LoweredBuffer& buffer = buffers_.at(old);
     TypedPlace place{blockOf(old), &*buffer.stored, pointer, goesByAtomics(inst, old)};
     if (buffer.isWrapped) place.pointer = b.access(pointer, {b.u32(0)});
-    if (!buffer.dropsBlock) return redo(b, inst, place, path);
-    place.type = place.type->child(0);
-    if (!path.empty()) return redo(b, inst, place, path.subspan(1));
-    if (inst->is(Op::Load)) return b.construct(inst->type, {loadFrom(b, place)});
-    storeTo(b, place, b.extract(inst->operands[1], 0));
-    return b.boolean(true);
+    if (buffer.dropsBlock) place.type = place.type->child(0);
+    if (buffer.dropsBlock && path.empty()) {
+      if (inst->is(Op::Load)) return b.construct(inst->type, {loadFrom(b, place)});
+      storeTo(b, place, b.extract(inst->operands[1], 0));
+      return b.boolean(true);
+    }
+    for (Inst* index : path.subspan(buffer.dropsBlock ? 1 : 0)) place = place.child(b, index);
+    if (!inst->is(Op::Load) || !old->is(Op::Global) || !isWorthAFunction(place)) return redo(b, inst, place, {});
+    return b.call(unpackerFor(place, b.location), {b.load(place.pointer)});
+  }
+
+  bool isWorthAFunction(const TypedPlace& place) const {
+    return !target_.isHlsl() && !place.byAtomics && place.stored->endsWithData && !place.stored->isLogical &&
+           place.type->childCount() > kLargestInlineStruct;
+  }
+
+  Function* unpackerFor(TypedPlace place, Location location) {
+    Function*& function = unpackers_[place.stored];
+    if (function != nullptr) return function;
+    function = module_.addFunction("unpack_" + place.type->name, place.type, location);
+    Builder b(module_, function->body, location);
+    place.pointer = b.var(place.stored->type, "stored", module_.addParameter(function, "stored", place.stored->type));
+    b.ret(loadFrom(b, place));
+    return function;
   }
 
   /// HLSL has a keyword for coherence, but none that keeps a load inside a loop that waits for another thread.
@@ -192,6 +213,7 @@ class BufferLowering {
   LoweredBuffers buffers_;
   PartFunctions partFunctions_;
   std::map<const Inst*, Inst*> sizes_;
+  std::map<const StoredType*, Function*> unpackers_;
 };
 
 }  // namespace

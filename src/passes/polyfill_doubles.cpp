@@ -129,19 +129,18 @@ Inst* sqrt(Builder& b, const Operands& in) {
 
 Inst* inverseSqrt(Builder& b, const Operands& in) { return b.div(like(b, in[0], 1), b.op(Op::Sqrt, in)); }
 
-// No name is a target's own, as a helper would then overload the function for floats.
 constexpr Recipe kRecipes[] = {
-    {Op::IsNan, "double_is_nan x", isNan},
-    {Op::IsInf, "double_is_inf x", isInf},
-    {Op::Trunc, "double_trunc x", trunc},
-    {Op::Floor, "double_floor x", roundTowards<Op::Gt, -1>},
-    {Op::Ceil, "double_ceil x", roundTowards<Op::Lt, 1>},
-    {Op::RoundEven, "double_round x", roundEven},
-    {Op::Rem, "double_remainder x y", remainder},
+    {Op::IsNan, "is_nan x", isNan},
+    {Op::IsInf, "is_inf x", isInf},
+    {Op::Trunc, "trunc x", trunc},
+    {Op::Floor, "floor x", roundTowards<Op::Gt, -1>},
+    {Op::Ceil, "ceil x", roundTowards<Op::Lt, 1>},
+    {Op::RoundEven, "round x", roundEven},
+    {Op::Rem, "remainder x y", remainder},
     {Op::Ldexp, "scale_by_power_of_two x exponent", ldexp},
     {Op::FrexpFraction, "frexp_fraction x", frexpFraction},
     {Op::FrexpExponent, "frexp_exponent x", frexpExponent},
-    {Op::Sqrt, "double_sqrt x", sqrt},
+    {Op::Sqrt, "sqrt x", sqrt},
     {Op::InverseSqrt, "", inverseSqrt},
 };
 

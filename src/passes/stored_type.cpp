@@ -209,6 +209,7 @@ std::optional<StoredType> TypeSearch::structure(const Type* type, const Layout& 
   const uint32_t wanted = paddedSize(stored, spot, isTop);
   if (wanted != stored.size) pad(members, end, wanted, widest);
   stored.size = wanted;
+  stored.endsWithData = wanted == extentOfAll;
   stored.isDense = stored.isDense && wanted == end;
   stored.isLogical = stored.isLogical && members == type->members;
   if (!stored.isLogical)

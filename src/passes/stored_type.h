@@ -41,6 +41,7 @@ struct StoredType {
   std::vector<uint32_t> memberIndex;  ///< For each logical member, its place in `type`.
   /// Set where `type` is a plain array of words, to be addressed by this layout.
   std::optional<ir::Layout> asWords;
+  bool endsWithData = false;  ///< A struct that can be copied without reading past its last member.
 };
 
 bool holdsNumbersBelow(const ir::Type* type, uint32_t bits);
