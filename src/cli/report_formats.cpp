@@ -157,7 +157,7 @@ std::string forGitHub(const fs::path& folder, const Finding& finding) {
   }
   // An annotation finds its file from the checkout's root, wherever the step runs.
   const char* const workspace = std::getenv("GITHUB_WORKSPACE");
-  const fs::path path = pathFrom(workspace != nullptr ? workspace : folder, folder / first.file);
+  const fs::path path = pathFrom(workspace != nullptr ? fs::weakly_canonical(workspace) : folder, folder / first.file);
   return fmt::format("::{} file={},line={},col={},title={}::{}\n",
                      first.severity == Severity::Note ? "notice" : levelOf(first),
                      percentEncoded(path.generic_string(), inProperty), first.line, characterColumn(first),

@@ -61,9 +61,6 @@ constexpr std::string_view kLaunching = R"(
 #if __has_include(<cuda.h>)
 #include <cuda.h>
 #endif
-#if __has_include(<cuda_runtime_api.h>)
-#include <cuda_runtime_api.h>
-#endif
 struct CUstream_st;
 
 namespace shadeport_host {
@@ -85,13 +82,20 @@ inline CUresult launch_kernel(CUfunction kernel, Size groups, Size size, void** 
   return cuLaunchKernel(kernel, groups.x, groups.y, groups.z, size.x, size.y, size.z, 0, stream, arguments, nullptr);
 }
 #endif
-#if __has_include(<cuda_runtime_api.h>)
+
+}  // namespace shadeport_host
+#endif
+
+// The runtime's header takes names such as float4, so it is the host's to include, before this.
+#if defined(CUDART_VERSION) && !defined(SHADEPORT_HOST_RUNTIME)
+#define SHADEPORT_HOST_RUNTIME
+namespace shadeport_host {
+
 template <typename... Parameters>
 cudaError_t launch_kernel(void (*kernel)(Parameters...), Size groups, Size size, void** arguments, Stream stream) {
   return cudaLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(groups.x, groups.y, groups.z),
                           dim3(size.x, size.y, size.z), arguments, 0, stream);
 }
-#endif
 
 }  // namespace shadeport_host
 #endif
