@@ -1,5 +1,6 @@
 if(MSVC)
-  add_compile_options(/W4 $<$<BOOL:${SHADEPORT_WERROR}>:/WX>)
+  add_compile_options(/W4 /utf-8 /bigobj $<$<BOOL:${SHADEPORT_WERROR}>:/WX>)
+  add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS)
 else()
   # Designated initialisers leave fields at their defaults on purpose.
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHADEPORT_WERROR}>:-Werror>)

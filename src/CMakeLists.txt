@@ -30,12 +30,15 @@ target_link_libraries(shadeport_cli_support PUBLIC shadeport_library CLI11::CLI1
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(REMOVE_ITEM cli_sources ${cli_support_sources})
-add_executable(shadeport ${cli_sources} $<$<BOOL:${MSVC}>:cli/windows.manifest>)
+add_executable(shadeport ${cli_sources} $<$<BOOL:${MSVC}>:${CMAKE_CURRENT_SOURCE_DIR}/cli/windows.manifest>)
 add_executable(Shadeport::shadeport ALIAS shadeport)
 target_link_libraries(shadeport PRIVATE
   shadeport_cli_support fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads)
 set_source_files_properties(cli/request.cpp PROPERTIES COMPILE_DEFINITIONS
   SHADEPORT_TOML_VERSION="${tomlplusplus_VERSION}")
+
+# Windows.h must not reach the other files.
+set_source_files_properties(cli/platform.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # A shared glslang is slow to load, so the program waits until it meets GLSL.
 get_target_property(glslang_type glslang::glslang TYPE)
@@ -55,9 +58,8 @@ add_library(shadeport_shared SHARED capi/shadeport_c.cpp $<TARGET_OBJECTS:shadep
 add_library(Shadeport::shared ALIAS shadeport_shared)
 set_target_properties(shadeport_shared PROPERTIES
   OUTPUT_NAME shadeport ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  PDB_NAME shadeport_shared EXPORT_NAME library
+  PDB_NAME shadeport_shared EXPORT_NAME shared
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_features(shadeport_shared PUBLIC cxx_std_20)
 target_compile_definitions(shadeport_shared PRIVATE SHADEPORT_BUILDING_LIBRARY)
 target_include_directories(shadeport_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(shadeport_shared PRIVATE shadeport_cli_support ${library_dependencies})

@@ -1,0 +1,1 @@
+const float kLargestGain = 8.0;
