@@ -17,7 +17,7 @@ tools/setup.sh --lint
 runtime=tools/run/sim/runtime
 clang_tidy=$(linter clang-tidy)
 state=$PWD/build/lint
-group_size=8
+group_size=20
 
 # The file whose existence says that $1 has passed as it is now.
 stamp_of() {
@@ -44,22 +44,30 @@ tidy_together() {
   fi
 }
 
-# Prints the files of one folder that need a check, a group a line. Neighbours, which clash most, are kept apart.
-groups_in() {
-  local file pending=() count first i
+# Prints the files that need a check, a group a line. The arguments go to find, and must give files with like flags.
+groups_of() {
+  local file pending=()
   while IFS= read -r file; do
     [[ -e $(stamp_of "$file") ]] || pending+=("$file")
-  done < <(find "$1" -name '*.cpp' | sort)
-  count=$(((${#pending[@]} + group_size - 1) / group_size))
-  for ((first = 0; first < count; ++first)); do
-    for ((i = first; i < ${#pending[@]}; i += count)); do echo "${pending[i]}"; done | paste -s -d ' '
-  done
+  done < <(find "$@" -name '*.cpp')
+  python3 tools/group_sources.py $group_size "${pending[@]}"
+}
+
+# A file with macros of its own would lack them behind another.
+all_groups() {
+  groups_of tests
+  groups_of tools/run
+  groups_of tools -not -path 'tools/run/*'
+  groups_of src -not -path 'src/cli/*' -not -name version.cpp
+  groups_of src/cli -not -name request.cpp
+  groups_of src -name version.cpp
+  groups_of src -name request.cpp
 }
 
 tidy_sources() {
   export -f stamp_of tidy_together
   export clang_tidy state settings
-  { groups_in tests && groups_in tools && groups_in src; } | xargs -r -L 1 -P "$cores" bash -c 'tidy_together "$@"' tidy
+  all_groups | xargs -r -L 1 -P "$cores" bash -c 'tidy_together "$@"' tidy
 }
 
 # The simulators compile these headers when they run, each set in its own dialect. A run writes Metal's swizzles.
@@ -92,7 +100,7 @@ mkdir -p "$state/passed"
 settings=$({ "$clang_tidy" --version && cat .clang-tidy tools/lint.sh CMakeLists.txt cmake/*.cmake; } | sha256sum)
 
 status=0
-find include src tests tools -type f \( -name '*.cpp' -o -name '*.h' -o -name metal_stdlib \) -print0 |
+find examples include src tests tools -type f \( -name '*.c' -o -name '*.cpp' -o -name '*.h' -o -name metal_stdlib \) -print0 |
   xargs -0 "$(linter clang-format)" "${format_options[@]}" || status=1
 tidy_sources || status=1
 tidy_simulator_headers || status=1
