@@ -8,6 +8,7 @@
 #include "backend/common/version_gate.h"
 #include "backend/msl/msl_dialect.h"
 #include "backend/tessellation.h"
+#include "ir/walk.h"
 #include "passes/tess/functions.h"
 #include "support/diagnostics.h"
 
@@ -39,6 +40,22 @@ void checkVertex(const Job& job, const Record& vertex) {
       requireVersion(job, {2, 1}, field.declaredAt, "an invariant position");
     }
   }
+}
+
+/// Metal wants the clip distances in a C array, which cannot be copied whole.
+void copyClipDistancesByElement(Module& module) {
+  Function& entry = *module.entry().function;
+  rewrite(module, entry.body, [&](Builder& b, const Inst* inst) -> Inst* {
+    Inst* pointer = inst->is(Op::Load) || inst->is(Op::Store) ? inst->operands[0] : nullptr;
+    if (pointer == nullptr || !pointer->pointee()->is(TypeKind::Array)) return nullptr;
+    if (rootOf(pointer)->pointee() != entry.returnType) return nullptr;
+    Operands elements;
+    for (uint32_t i = 0; i < pointer->pointee()->count; ++i) {
+      Inst* element = b.access(pointer, {b.u32(i)});
+      elements.push_back(inst->is(Op::Load) ? b.load(element) : b.store(element, b.extract(inst->operands[1], i)));
+    }
+    return inst->is(Op::Load) ? b.construct(inst->type, elements) : elements.back();
+  });
 }
 
 class VertexDialect final : public MslDialect {
@@ -87,6 +104,7 @@ class VertexDialect final : public MslDialect {
 
 std::string printMslVertexFunction(const Job& job, const TessModes& modes, const Record& vertex) {
   checkVertex(job, vertex);
+  job.passes.run("tess-clip-distances", copyClipDistancesByElement, job.module);
   VertexDialect dialect(lowerToMsl(job), modes, vertex);
   return print(job, dialect);
 }

@@ -1,0 +1,78 @@
+#include "tess/pairs.h"
+
+#include <gtest/gtest.h>
+
+#include "support/execution.h"
+
+namespace shadeport::test {
+namespace {
+
+using namespace run;
+using namespace run::tess;
+
+constexpr size_t kCounters = 64;
+
+std::string faultIn(const Pair& pair, Executor executor, const Mesh& mesh, const Mesh& original, Tally& tally) {
+  const auto says = [&](const std::string& part) {
+    return mesh.status == Status::Refused && mesh.message.find(part) != std::string::npos;
+  };
+  if (const auto refusal = pair.refusals.find(executor); refusal != pair.refusals.end()) {
+    return says(refusal->second) ? "" : "it should be refused with '" + refusal->second + "'\n" + mesh.message;
+  }
+  if (pair.mayHaveNoSplit && says("cannot be split for HLSL")) {
+    ++tally.unsplit;
+    return "";
+  }
+  const std::string fault = mesh.status == Status::Ran ? findDifference(mesh, original) : mesh.message;
+  tally.agreed += fault.empty() ? 1 : 0;
+  return fault;
+}
+
+}  // namespace
+
+Pair pairOf(std::string name, Source control, Source evaluation, uint32_t patchSize, uint32_t patches) {
+  Job job{.source = std::move(control), .options = {.stage = Stage::TessControl, .validateIr = true}};
+  job.options.tessellation = {.patchSize = patchSize, .pair = evaluation.path, .pairContent = evaluation.content};
+  job.buffers[{}] = toBytes(Random(2).words(kCounters, 50));
+  const auto points = [patches](const StageRecord& record, uint32_t count) {
+    Random random(1);
+    std::vector<double> numbers(size_t{patches} * count * scalarsIn(record));
+    for (double& number : numbers) number = (random.below(17) - 8.0) / 4;
+    return tableOf(record, numbers);
+  };
+  return {std::move(name), {std::move(job), points}};
+}
+
+void expectSameMeshes(std::span<const Pair> pairs, std::span<const Executor> executors,
+                      std::map<Executor, Tally>* tallies) {
+  if (const std::string excuse = oldDriverExcuse(Executor::Vulkan); !excuse.empty()) GTEST_SKIP() << excuse;
+  std::vector<Draw> draws;
+  for (const Pair& pair : pairs) draws.push_back(pair.draw);
+  std::vector<Mesh> originals = drawOriginals(draws);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    if (originals[i].status == Status::Unavailable) GTEST_SKIP() << originals[i].message;
+    ASSERT_EQ(originals[i].status, Status::Ran) << pairs[i].name << ": " << originals[i].message;
+    ASSERT_FALSE(originals[i].corners.empty()) << pairs[i].name;
+    draws.emplace_back(pairs[i].draw).job.options.optimize = true;
+    originals.push_back(Mesh(originals[i]));
+  }
+  std::string unavailable;
+  for (const Executor executor : executors) {
+    const std::vector<Mesh> meshes = drawTranslations(executor, draws, originals);
+    Tally tally;
+    for (size_t i = 0; i < meshes.size(); ++i) {
+      const Pair& pair = pairs[i % pairs.size()];
+      if (meshes[i].status == Status::Unavailable) {
+        unavailable = meshes[i].message;
+      } else if (const std::string fault = faultIn(pair, executor, meshes[i], originals[i], tally); !fault.empty()) {
+        ADD_FAILURE() << pair.name << (i < pairs.size() ? "" : " with -O") << " on " << executor << ": " << fault
+                      << "\n"
+                      << pair.draw.job.source.content.value_or("");
+      }
+    }
+    if (tallies != nullptr) (*tallies)[executor] = tally;
+  }
+  if (!unavailable.empty() && !testing::Test::HasFailure()) GTEST_SKIP() << unavailable;
+}
+
+}  // namespace shadeport::test
