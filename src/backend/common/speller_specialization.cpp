@@ -14,7 +14,10 @@ using namespace ir;
 Expr Speller::specializedExpression(const Inst* value) {
   if (value->is(Op::Construct)) return expression(value);
   // A dialect's helpers are no constant expressions, so only operators and casts are used.
-  if (value->is(Op::Convert) || value->is(Op::Bitcast)) return spellCall(type(value->type), values(value->operands));
+  if (value->is(Op::Convert) || value->is(Op::Bitcast)) {
+    const Inst* source = value->operands[0];
+    return source->type == value->type ? this->value(source) : spellCall(type(value->type), values(value->operands));
+  }
   if (auto spelt = spellOperator({value->op, value->type, typedValues(value->operands)})) return *std::move(spelt);
   throw InternalError("a specialised value cannot be " + std::string(info(value->op).name));
 }

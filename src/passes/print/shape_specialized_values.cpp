@@ -21,6 +21,11 @@ class Shaper {
   void run() {
     for (Inst* value : std::vector(module_.globals)) {
       if (!value->has(kSpecialized) || !value->type->isScalar() || !value->type->holdsIntegers()) continue;
+      // SPIR-V has no cast between signed and unsigned for these, so producers add zero.
+      if (value->is(Op::Add) && isZeroConstant(value->operands[1])) {
+        value->op = Op::Convert;
+        value->operands.pop_back();
+      }
       defineForDefaults(value);
       wrap(value);
     }
