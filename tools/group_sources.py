@@ -16,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 INCLUDE_FOLDERS = [ROOT / name for name in ("include", "src", "tools", "tests")]
 
+NO_DECLARATIONS = ("namespace", "template", "using", "static_assert", "TEST", "INSTANTIATE")
 RAW_STRING = re.compile(r'R"(\w*)\(.*?\)\1"', re.DOTALL)
 TYPE = re.compile(r"(?:class|struct|union|enum(?: class)?|concept|#define) (\w+)|using (\w+) =")
 FUNCTION_OR_VALUE = re.compile(r"(?<![:\w~])(\w+)(?:\(| =|\[|\{|;)")
@@ -25,7 +26,7 @@ TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 def declared_name(line: str) -> str | None:
     if found := TYPE.match(line):
         return found[1] or found[2]
-    if not re.match(r"[\w\[]", line) or line.startswith(("namespace", "template", "using", "static_assert", "TEST", "INST")):
+    if not re.match(r"[\w\[]", line) or line.startswith(NO_DECLARATIONS):
         return None
     while TEMPLATE_ARGUMENTS.search(line):
         line = TEMPLATE_ARGUMENTS.sub("", line)
@@ -76,11 +77,13 @@ def read(path: Path) -> Unit:
             unit.namespaces.add(namespace)
         elif line == "}  // namespace":
             is_private = False
+        elif line.startswith("}  // namespace "):
+            namespace = ""
         elif using := re.match(r"using (namespace [\w:]+);", line):
             unit.opened.add((namespace, using[1]))
         elif name := declared_name(line):
             unit.names.add(name)
-            if is_private or line.startswith(("static ", "#define ")):
+            if is_private or not namespace or line.startswith(("static ", "#define ")):
                 unit.private.add(name)
     return unit
 
