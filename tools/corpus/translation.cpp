@@ -109,9 +109,14 @@ class Translator {
       options.hlsl.version = 2018;
     } else if (advises("--patch-size", fmt::format("--patch-size {}", settings_.patchSize))) {
       tessellation.patchSize = settings_.patchSize;
-    } else if (advises("--pair", "(the modes that no stage declares)")) {
-      tessellation.modes = {TessellationDomain::Quads, TessellationSpacing::Equal, TessellationWinding::Clockwise,
-                            false, settings_.patchSize};
+    } else if (advises("--domain", "--domain quads")) {
+      tessellation.modes.domain = TessellationDomain::Quads;
+    } else if (advises("--spacing", "--spacing equal")) {
+      tessellation.modes.spacing = TessellationSpacing::Equal;
+    } else if (advises("--winding", "--winding cw")) {
+      tessellation.modes.winding = TessellationWinding::Clockwise;
+    } else if (advises("--output-points", fmt::format("--output-points {}", settings_.patchSize))) {
+      tessellation.modes.outputPoints = settings_.patchSize;
     } else if (advises("targeted SPIR-V version", "--target-env vulkan1.3")) {
       options.vulkanVersion = VulkanVersion::V1_3;
     } else {
