@@ -127,7 +127,7 @@ class Translator {
 
   void note(Target failed, const Diagnostic& error) {
     // Reflection refuses some features, such as ray tracing, for SPIR-V output too.
-    const bool isRefusal = failed != Target::Spirv || error.message.ends_with(" is not supported");
+    const bool isRefusal = failed != Target::Spirv || error.message.find(" is not supported") != std::string::npos;
     const Verdict verdict = error.message.starts_with("internal error") ? Verdict::Crashed
                             : isRefusal                                 ? Verdict::Refused
                                                                         : Verdict::BadSource;
