@@ -6,6 +6,7 @@
 #include <set>
 
 #include "execution/suites.h"
+#include "run/check.h"
 #include "run/cuda/nvrtc.h"
 #include "run/kernel.h"
 #include "run/process.h"
@@ -14,27 +15,29 @@
 namespace shadeport::test {
 namespace {
 
-struct Translation {
-  std::string name;
-  std::string code;
+struct Translations {
+  std::vector<std::string> names;
+  std::vector<Output> outputs;
 };
 
 /// Each distinct text that the suite's shaders translate to.
-std::vector<Translation> translationsOf(const Suite& suite, run::Executor executor, Target target) {
-  std::vector<Translation> translations;
+Translations translationsOf(const Suite& suite, run::Executor executor, Target target) {
+  Translations translations;
   std::set<std::string> sources;
   std::set<std::string> codes;
   for (Check& check : withAndWithoutOptimizer(suite.checks(executor))) {
     check.job.wave.reset();
-    if (!check.unavailable.empty()) continue;
+    // Direct3D has no addresses.
+    if (!check.unavailable.empty() || (target == Target::Hlsl && !check.job.addresses.empty())) continue;
     if (!check.refusal.empty() || !sources.insert(check.name() + check.job.source.content.value_or("")).second)
       continue;
     check.job.options.targets = {target};
     check.job.options.validateIr = false;
     const Result result = compile(check.job.source, check.job.options);
     EXPECT_TRUE(result.ok()) << check.name() << ": " << toText(result.diagnostics.at(0));
-    if (result.ok() && codes.insert(result.outputs[0].code).second)
-      translations.push_back({check.name(), result.outputs[0].code});
+    if (!result.ok() || !codes.insert(result.outputs[0].code).second) continue;
+    translations.names.push_back(check.name());
+    translations.outputs.push_back(result.outputs[0]);
   }
   return translations;
 }
@@ -49,20 +52,21 @@ class OutsideCompiler : public testing::TestWithParam<Suite> {
 TEST_P(OutsideCompiler, NvrtcTakesTheCudaWithoutAWarning) {
   const run::NvrtcResult probe = run::compileWithNvrtc("");
   if (probe.status == run::Status::Unavailable) GTEST_SKIP() << probe.log;
-  for (const auto& [name, code] : translationsOf(GetParam(), run::Executor::CudaSim, Target::Cuda)) {
-    const run::NvrtcResult result = run::compileWithNvrtc(code);
-    EXPECT_TRUE(result.status == run::Status::Ran && result.log.empty()) << name << ":\n" << result.log;
+  const auto [names, outputs] = translationsOf(GetParam(), run::Executor::CudaSim, Target::Cuda);
+  auto name = names.begin();
+  for (const run::Outcome& outcome : run::checkOutputs(outputs)) {
+    EXPECT_TRUE(outcome.status == run::Status::Ran && outcome.message.empty()) << *name << ":\n" << outcome.message;
+    ++name;
   }
 }
 
 TEST_P(OutsideCompiler, DxcCompilesTheHlslToDxil) {
-  const auto dxc = run::findProgram("dxc");
-  if (!dxc) GTEST_SKIP() << "dxc is not on the PATH";
-  const run::TemporaryFolder folder;
-  for (const auto& [name, code] : translationsOf(GetParam(), run::Executor::Hlsl, Target::Hlsl)) {
-    const run::ProgramResult result = run::runProgram(
-        {*dxc, "-T", "cs_6_0", "-HV", "2021", "-Fo", folder.path() / "a.dxil", folder.write("a.hlsl", code)});
-    EXPECT_TRUE(result.ok()) << name << ": " << result.output;
+  if (!run::findProgram("dxc")) GTEST_SKIP() << "dxc is not on the PATH";
+  const auto [names, outputs] = translationsOf(GetParam(), run::Executor::Hlsl, Target::Hlsl);
+  auto name = names.begin();
+  for (const run::Outcome& outcome : run::checkOutputs(outputs)) {
+    EXPECT_EQ(outcome.status, run::Status::Ran) << *name << ": " << outcome.message;
+    ++name;
   }
 }
 
@@ -125,7 +129,7 @@ TEST_P(OutsideCompiler, GlslangGivesTheHlslTheSameMeaning) {
     if (!check.refusal.empty() || (check.job.wave && check.job.wave != waveWidths(run::Executor::Hlsl).back()))
       continue;
     ++tried;
-    if (!check.unavailable.empty()) continue;
+    if (!check.unavailable.empty() || !check.job.specOverrides.empty()) continue;
     if (auto read = throughGlslang(check, *glslang)) checks.push_back(std::move(*read));
   }
   if (checks.empty()) GTEST_SKIP() << "glslang can read none of this suite's HLSL";

@@ -51,6 +51,8 @@ bool lacks(const Inst* inst) {
     case Op::BitFieldInsert:
     case Op::MulHigh:
     case Op::FaceForward: return true;
+    // DXC writes invalid SPIR-V for the sign of these.
+    case Op::Sign: return inst->type->holdsIntegers() && inst->type->scalar()->bits != 32;
     case Op::Bitcast: return !hasBitcast(first, inst->type);
     case Op::PackedDot: return !kHasPackedDot || inst->literals[0] != inst->literals[1] || inst->type->bits != 32;
     case Op::IntegerDot:

@@ -217,6 +217,12 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
                                std::array{speller.value(in[0]), speller.value(in[1]), Expr{"0"}});
     return isSigned == inst->type->holdsSigned() ? sum : spellCall(speller.type(inst->type), std::array{sum});
   }
+  // DXC's SPIR-V cuts an integer to the float's width before it converts.
+  if (job_.options.vulkanAttributes && inst->is(Op::Convert) && inst->type->holdsFloats() &&
+      in[0]->type->holdsIntegers() && in[0]->type->scalar()->bits > inst->type->scalar()->bits) {
+    const Type* asWide = job_.module.types.withKind(in[0]->type, TypeKind::Float);
+    return spellCall(speller.type(inst->type), std::array{spellCall(speller.type(asWide), speller.values(in))});
+  }
   // DXC's SPIR-V makes `!=` false for a NaN.
   if (job_.options.vulkanAttributes && inst->is(Op::Ne) && in[0]->type->holdsFloats()) {
     return spellOperator(

@@ -15,10 +15,23 @@ bool uses16BitTypes(const Kernel& kernel) {
   return std::ranges::count(kernel.reflection.requiredFeatures, "-enable-16bit-types") > 0;
 }
 
+/// Direct3D's raw views are whole words.
+void padRawBuffers(const Reflection& reflection, Buffers& buffers) {
+  for (auto& entry : buffers) {
+    const Binding binding = entry.first;
+    const auto isRawHere = [&](const Resource& resource) {
+      return resource.set == binding.set && resource.binding == binding.binding &&
+             resource.kind == ResourceKind::StorageBuffer && !resource.structureStride;
+    };
+    if (std::ranges::any_of(reflection.resources, isRawHere)) entry.second.resize((entry.second.size() + 3) / 4 * 4);
+  }
+}
+
 Job jobForText(const Kernel& kernel) {
   Job job = *kernel.job;
   job.editCode = nullptr;
   job.specOverrides.clear();  // The text has their macros by now.
+  padRawBuffers(kernel.reflection, job.buffers);
   job.wave = waveOf(kernel, kLavapipeWave);
   job.source = {"translated.hlsl", kernel.code};
   job.options = {.stage = kernel.reflection.stage,
@@ -59,10 +72,11 @@ void compileWithDxc(const std::filesystem::path& dxc, const Kernel& kernel, Job&
   job.source = {binary.filename(), readFile(binary).value_or("")};
 }
 
-/// Speaks of the user's job again: its shader was not refused, and it has no group count among its buffers.
+/// Speaks of the user's job again: its shader was not refused, and its buffers have no group count or padding.
 Outcome outcomeOfText(Outcome outcome, const Job& job) {
   if (outcome.status == Status::Refused) return {Status::Failed, kRejected + outcome.message};
   std::erase_if(outcome.buffers, [&](const auto& buffer) { return !job.buffers.contains(buffer.first); });
+  for (auto& [binding, bytes] : outcome.buffers) bytes.resize(std::min(bytes.size(), job.buffers.at(binding).size()));
   return outcome;
 }
 
