@@ -31,12 +31,13 @@ def read_shaders(listing: Path, checkouts: Path) -> list[Shader]:
     shaders = []
     for line in listing.read_text(encoding="utf-8").splitlines():
         entry = json.loads(line)
-        root = checkouts.resolve() / entry["repo"]
+        root = checkouts.resolve() / entry.get("repo", "")
         path = root / entry["path"]
         if entry["stage"] == "comp" and entry["lang"] in ("glsl", "hlsl") and path.suffix != ".test" and path.exists():
-            folders = tuple(root / folder for folder in entry["include_dirs"])
-            is_app = entry["kind"] == "app"
-            shaders.append(Shader(path, entry["lang"], entry["entry"], tuple(entry["defines"]), folders, is_app))
+            folders = tuple(root / folder for folder in entry.get("include_dirs", []))
+            is_app = entry.get("kind", "app") == "app"
+            defines = tuple(entry.get("defines", []))
+            shaders.append(Shader(path, entry["lang"], entry.get("entry", "main"), defines, folders, is_app))
     random.Random(1).shuffle(shaders)
     return sorted(shaders, key=lambda shader: not shader.is_app)
 
