@@ -21,28 +21,6 @@ constexpr std::string_view kRule = "tessellation-link";
 
 Location startOf(DeclaredStage stage) { return stage.module->entry().function->location; }
 
-/// One source of modes.
-struct Opinion {
-  TessModes modes;
-  std::string_view who;
-  Location location;
-};
-
-template <typename Mode, typename Spell>
-std::optional<Mode> agreed(const std::vector<Opinion>& opinions, std::optional<Mode> TessModes::*mode,
-                           std::string_view what, const Spell& spell) {
-  const Opinion* first = nullptr;
-  for (const Opinion& opinion : opinions) {
-    if (!(opinion.modes.*mode)) continue;
-    if (first == nullptr) first = &opinion;
-    if (first->modes.*mode == opinion.modes.*mode) continue;
-    throw CompileError(first->location, fmt::format("the {} is {} in {}, but {} in {}", what,
-                                                    spell((first->modes.*mode).value_or(Mode{})), first->who,
-                                                    spell((opinion.modes.*mode).value_or(Mode{})), opinion.who));
-  }
-  return first == nullptr ? std::nullopt : first->modes.*mode;
-}
-
 std::optional<uint32_t> declaredInputPoints(DeclaredStage stage) {
   if (stage.module == nullptr || !stage.isFromHlsl) return std::nullopt;
   for (const Inst* global : stage.module->globals) {
@@ -52,42 +30,62 @@ std::optional<uint32_t> declaredInputPoints(DeclaredStage stage) {
   return std::nullopt;
 }
 
-template <typename To, typename From>
-std::optional<To> asMode(std::optional<From> mode) {
-  return mode ? std::optional(static_cast<To>(*mode)) : std::nullopt;
-}
-
-TessModes mergeModes(DeclaredStage control, DeclaredStage evaluation, const TessellationModes& given) {
-  std::vector<Opinion> opinions;
-  if (control.module != nullptr)
-    opinions.push_back({control.module->entry().tessellation, "the control stage", startOf(control)});
-  if (evaluation.module != nullptr) {
-    opinions.push_back({evaluation.module->entry().tessellation, "the evaluation stage", startOf(evaluation)});
+/// Settles one mode at a time. The stages must agree, and an option counts only where both are silent.
+class ModeMerger {
+ public:
+  ModeMerger(DeclaredStage control, DeclaredStage evaluation, Diagnostics& diagnostics)
+      : at_(startOf(control.module != nullptr ? control : evaluation)), diagnostics_(diagnostics) {
+    if (control.module != nullptr) control_ = control.module->entry().tessellation;
+    if (evaluation.module != nullptr) evaluation_ = evaluation.module->entry().tessellation;
+    if (!evaluation_.outputPoints) evaluation_.outputPoints = declaredInputPoints(evaluation);
   }
-  opinions.push_back({{asMode<TessDomain>(given.domain), asMode<TessSpacing>(given.spacing),
-                       asMode<TessWinding>(given.winding), given.pointMode, given.outputPoints},
-                      "the options"});
-  return {agreed(opinions, &TessModes::domain, "domain",
-                 [](auto mode) { return wordFor(static_cast<TessellationDomain>(mode)); }),
-          agreed(opinions, &TessModes::spacing, "spacing",
-                 [](auto mode) { return wordFor(static_cast<TessellationSpacing>(mode)); }),
-          agreed(opinions, &TessModes::winding, "winding",
-                 [](auto mode) { return wordFor(static_cast<TessellationWinding>(mode)); }),
-          std::ranges::any_of(opinions, [](const Opinion& opinion) { return opinion.modes.pointMode; }),
-          agreed(opinions, &TessModes::outputPoints, "number of output control points",
-                 [](uint32_t count) { return count; })};
-}
 
-void countPoints(DeclaredStage control, DeclaredStage evaluation, std::optional<uint32_t> patchSize, TessModes& modes,
+  TessModes merge(const TessellationModes& given) const {
+    return {settle(&TessModes::domain, given.domain, "domain"), settle(&TessModes::spacing, given.spacing, "spacing"),
+            settle(&TessModes::winding, given.winding, "winding"),
+            control_.pointMode || evaluation_.pointMode || given.pointMode,
+            settle(&TessModes::outputPoints, given.outputPoints, "number of control points between the stages")};
+  }
+
+ private:
+  template <typename Mode, typename Given>
+  std::optional<Mode> settle(std::optional<Mode> TessModes::*mode, std::optional<Given> given,
+                             std::string_view what) const {
+    const auto spell = [](Mode value) {
+      if constexpr (std::is_enum_v<Mode>) {
+        return wordFor(static_cast<Given>(value));
+      } else {
+        return value;
+      }
+    };
+    const std::optional<Mode> first = control_.*mode;
+    const std::optional<Mode> second = evaluation_.*mode;
+    if (first && second && first != second) {
+      throw CompileError(at_, fmt::format("the {} is {} in the control stage, but {} in the evaluation stage", what,
+                                          spell(*first), spell(*second)));
+    }
+    const std::optional<Mode> declared = first ? first : second;
+    if (!given) return declared;
+    const auto fallback = static_cast<Mode>(*given);
+    if (declared && declared != fallback) {
+      diagnostics_.warning(
+          at_,
+          fmt::format("the {} is {}, as declared; the option's {} is ignored", what, spell(*declared), spell(fallback)),
+          kRule);
+    }
+    return declared.value_or(fallback);
+  }
+
+  Location at_;
+  Diagnostics& diagnostics_;
+  TessModes control_;
+  TessModes evaluation_;
+};
+
+void countPoints(DeclaredStage control, Location at, std::optional<uint32_t> patchSize, TessModes& modes,
                  Diagnostics& diagnostics) {
-  const Location at = startOf(control.module != nullptr ? control : evaluation);
-  const std::optional<uint32_t> expected = declaredInputPoints(evaluation);
-  if (expected && modes.outputPoints && expected != modes.outputPoints) {
-    throw CompileError(startOf(evaluation), fmt::format("the domain shader takes {} control points, but is given {}",
-                                                        *expected, *modes.outputPoints));
-  }
   // Alone, an evaluation stage's input control points are the ones that --patch-size counts.
-  if (!modes.outputPoints) modes.outputPoints = expected || control.module != nullptr ? expected : patchSize;
+  if (!modes.outputPoints && control.module == nullptr) modes.outputPoints = patchSize;
   if (control.module != nullptr) {
     const std::optional<uint32_t> declared = declaredInputPoints(control);
     modes.inputPoints = declared ? declared : patchSize;
@@ -157,8 +155,9 @@ void match(const StageVariables& outputs, const StageVariables& inputs, bool per
 
 Linkage linkStages(DeclaredStage control, DeclaredStage evaluation, const TessellationOptions& options,
                    Diagnostics& diagnostics) {
-  Linkage linkage{mergeModes(control, evaluation, options.modes)};
-  countPoints(control, evaluation, options.patchSize, linkage.modes, diagnostics);
+  Linkage linkage{ModeMerger(control, evaluation, diagnostics).merge(options.modes)};
+  countPoints(control, startOf(control.module != nullptr ? control : evaluation), options.patchSize, linkage.modes,
+              diagnostics);
   warnOfMissingPoints(control, linkage.modes.inputPoints, diagnostics);
   warnOfMissingPoints(evaluation, linkage.modes.outputPoints, diagnostics);
   const auto variables = [](DeclaredStage stage, Space space, bool perPoint) {
