@@ -48,25 +48,32 @@ void expectSameMeshes(std::span<const Pair> pairs, std::span<const Executor> exe
   if (const std::string excuse = oldDriverExcuse(Executor::Vulkan); !excuse.empty()) GTEST_SKIP() << excuse;
   std::vector<Draw> draws;
   for (const Pair& pair : pairs) draws.push_back(pair.draw);
-  std::vector<Mesh> originals = drawOriginals(draws);
+  const std::vector<Mesh> drawn = drawOriginals(draws);
+  draws.clear();
+  std::vector<Mesh> originals;
+  std::vector<const Pair*> owners;
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (originals[i].status == Status::Unavailable) GTEST_SKIP() << originals[i].message;
-    ASSERT_EQ(originals[i].status, Status::Ran) << pairs[i].name << ": " << originals[i].message;
-    ASSERT_FALSE(originals[i].corners.empty()) << pairs[i].name;
-    draws.emplace_back(pairs[i].draw).job.options.optimize = true;
-    originals.push_back(Mesh(originals[i]));
+    if (drawn[i].status == Status::Unavailable) GTEST_SKIP() << drawn[i].message;
+    ASSERT_EQ(drawn[i].status, Status::Ran) << pairs[i].name << ": " << drawn[i].message;
+    ASSERT_FALSE(drawn[i].corners.empty()) << pairs[i].name;
+    for (const bool optimize : {false, true}) {
+      if (pairs[i].optimizes.value_or(optimize) != optimize) continue;
+      draws.emplace_back(pairs[i].draw).job.options.optimize = optimize;
+      originals.push_back(drawn[i]);
+      owners.push_back(&pairs[i]);
+    }
   }
   std::string unavailable;
   for (const Executor executor : executors) {
     const std::vector<Mesh> meshes = drawTranslations(executor, draws, originals);
     Tally tally;
     for (size_t i = 0; i < meshes.size(); ++i) {
-      const Pair& pair = pairs[i % pairs.size()];
+      const Pair& pair = *owners[i];
       if (meshes[i].status == Status::Unavailable) {
         unavailable = meshes[i].message;
       } else if (const std::string fault = faultIn(pair, executor, meshes[i], originals[i], tally); !fault.empty()) {
-        ADD_FAILURE() << pair.name << (i < pairs.size() ? "" : " with -O") << " on " << executor << ": " << fault
-                      << "\n"
+        ADD_FAILURE() << pair.name << (draws[i].job.options.optimize ? " with -O" : "") << " on " << executor << ": "
+                      << fault << "\n"
                       << pair.draw.job.source.content.value_or("");
       }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -13,6 +14,7 @@ struct Pair {
   std::string name;
   run::tess::Draw draw;
   std::map<run::Executor, std::string> refusals;  ///< A part of the message, where it must be refused.
+  std::optional<bool> optimizes;                  ///< Both ways when absent.
   bool mayHaveNoSplit = false;                    ///< HLSL may refuse it for its side effects.
 };
 
@@ -24,7 +26,7 @@ struct Tally {
   size_t unsplit = 0;
 };
 
-/// Draws each pair on Vulkan, then its translations with and without the optimiser, and fails the test for each that
+/// Draws each pair on Vulkan, then its translations, and fails the test for each that
 /// differs. Skips the test if this machine lacks an executor.
 void expectSameMeshes(std::span<const Pair> pairs, std::span<const run::Executor> executors,
                       std::map<run::Executor, Tally>* tallies = nullptr);

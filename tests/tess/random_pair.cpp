@@ -37,7 +37,7 @@ class Generator {
     inputs_ = 1 + random_.below(5);
     domain_ = pick<uint32_t>({0, 0, 1, 1, 2});
     hasEffects_ = random_.chance(40);
-    usesResults_ = hasEffects_ && random_.chance(50);
+    usesResults_ = hasEffects_ && random_.chance(65);
     shared_ = {{"a", PerVertex}, {"b", PerVertex}, {"each", PerInvocation}, {"p"}, {"q"}};
     const uint32_t inner = std::array{1U, 2U, 0U}[domain_];
     for (uint32_t i = 0; i < inner + 2; ++i) shared_.push_back({fmt::format("gl_TessLevelOuter[{}]", i), Level});
@@ -48,6 +48,7 @@ class Generator {
     const std::string control = controlStage();
     Pair pair =
         pairOf(fmt::format("seed {}", seed), {"random.tesc", control}, {"random.tese", evaluationStage()}, inputs_);
+    pair.optimizes = seed % 2 == 0;
     pair.mayHaveNoSplit = usesResults_;
     if (domain_ == 2) pair.refusals[run::Executor::Msl] = "the isoline domain";
     return pair;

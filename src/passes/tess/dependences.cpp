@@ -164,7 +164,8 @@ void DependenceGraph::addMemoryNeeds(const std::vector<const Inst*>& users, bool
       const MemoryUse other = nodes_[earlier].memory.value_or(MemoryUse{});
       const bool isOrdered = use.conflictsWith(other) || (hasFences && use.writes && other.writes);
       if (!isOrdered || !mayPrecede(earlier, later)) continue;
-      node.needs.push_back({earlier, Kind::Memory, nodes_[earlier].phase < node.phase ? everyone() : 0});
+      const bool isOfOthers = nodes_[earlier].phase < node.phase && !useOneOwnPlace(earlier, later, id_);
+      node.needs.push_back({earlier, Kind::Memory, isOfOthers ? everyone() : 0});
     }
   }
 }

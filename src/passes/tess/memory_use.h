@@ -20,6 +20,9 @@ struct MemoryUse {
 
 std::optional<MemoryUse> memoryUseOf(const ir::Inst* inst);
 
+/// True if both use one element of a buffer that the id picks, so that neither meets another invocation in the other.
+bool useOneOwnPlace(const ir::Inst* a, const ir::Inst* b, const ir::Inst* id);
+
 /// True if each invocation must run the instruction just once: it writes memory, or gives another result each time.
 bool isEffect(const ir::Inst* inst);
 bool hasEffects(const ir::Module& module);

@@ -15,6 +15,7 @@ void main() {
     mixed[gl_InvocationID] = o[gl_InvocationID] + float(ticket);
     barrier();
     mixed[gl_InvocationID] += o[(gl_InvocationID + 1) % 3];
+    mixed[gl_InvocationID].w = float(atomicAdd(count[slot], 3u));
     gl_TessLevelOuter[gl_InvocationID] = 1.0 + float((before + count[slot]) % 3u);
     count[slot] *= 2u;
     gl_TessLevelInner[0] = 2.0;

@@ -118,6 +118,13 @@ class StageDialect final : public HlslDialect {
       parameters.push_back(fmt::format("{} : {}", speller.declaration(parameter->type, speller.name(parameter)),
                                        semanticOf(parameter->literalAs<Builtin>(0))));
     }
+    // DXC needs the id for SPIR-V, used or not.
+    const auto isId = [](const Inst* each) { return each->literalAs<Builtin>(0) == Builtin::InvocationId; };
+    if (entry.stage == Stage::TessControl && !isPatchFunction &&
+        std::ranges::none_of(entry.function->parameters, isId)) {
+      parameters.push_back(fmt::format("uint {} : {}", speller.namer().claim("id", "id", NameLevel::Local),
+                                       semanticOf(Builtin::InvocationId)));
+    }
     return withParameters(fmt::format("{}{} {}", isPatchFunction ? "" : attributes(entry.stage),
                                       speller.type(entry.function->returnType), speller.name(entry.function)),
                           parameters);
