@@ -66,9 +66,9 @@ std::optional<uint64_t> parseBits(const Instruction& type, std::string_view text
 }  // namespace
 
 bool isWaveOperation(spv::Op op) {
-  if (op < OpGroupNonUniformElect) return false;
+  if (op < OpGroupAll) return false;
   const std::string name = nameOf(op);
-  return name.starts_with("OpGroupNonUniform") || name.starts_with("OpSubgroup");
+  return name.starts_with("OpGroup") || name.starts_with("OpSubgroup");
 }
 
 Words renameFiles(WordSpan words, const std::function<std::string(const std::string&)>& rename) {

@@ -29,7 +29,7 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 
 /// A module with one entry point and its code.
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, ReadPolicy policy = {}, bool = true);
+                                 const std::map<Id, Location>& interface, ReadPolicy policy = {});
 
 bool usesWaveOperations(const Binary& binary, const EntryPointDeclaration& entry);
 

@@ -134,9 +134,9 @@ Check amdLanes() {
         if (id == 3) return;
         at = id * 4;
         put(swizzleInvocationsAMD(id + 10, uvec4(2, 3, 0, 0))); put(swizzleInvocationsMaskedAMD(id + 10, uvec3(1, 2, 3)));
-        put(writeInvocationAMD(id, 7u, 1)); put(mbcntAMD(5ul));
+        put(writeInvocationAMD(id, 7u, 1)); put(mbcntAMD(5ul) + 10 * addInvocationsNonUniformAMD(id));
       })",
-                 {12, 11, 0, 0, 0, 10, 7, 1, 10, 11, 2, 1});
+                 {12, 11, 0, 30, 0, 10, 7, 31, 10, 11, 2, 31});
 }
 
 Check intelFunctions() {

@@ -151,7 +151,7 @@ Subject translate(const Entry& entry, const Settings& settings) {
   subject.entry.findings.clear();
   for (const Target target : settings.targets) subject.entry.findings[target] = {};
   try {
-    if (entry.path.ends_with(".test")) unpackTest(subject);
+    if (entry.path.ends_with(".test") || entry.path.ends_with(".yaml")) unpackTest(subject);
     Translator(subject, settings).run();
   } catch (const run::offload::FileError& error) {
     for (auto& finding : subject.entry.findings) finding.second = {Verdict::BadSource, error.what()};

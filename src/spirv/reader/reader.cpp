@@ -304,7 +304,7 @@ std::unique_ptr<ir::Module> readInterface(const Binary& binary, const EntryPoint
 }
 
 std::unique_ptr<ir::Module> read(const Binary& binary, const EntryPointDeclaration& entry,
-                                 const std::map<Id, Location>& interface, ReadPolicy policy, bool) {
+                                 const std::map<Id, Location>& interface, ReadPolicy policy) {
   const Location at = locationOf(binary, entry.function);
   // No text target can be asked for these.
   if (hasMode(binary, entry, spv::ExecutionMode::RoundingModeRTZ)) refuse(at, "the execution mode RoundingModeRTZ");

@@ -73,6 +73,14 @@ constexpr Reduction kReductions[] = {
     {OpGroupNonUniformLogicalAnd, Combiner::And},
     {OpGroupNonUniformLogicalOr, Combiner::Or},
     {OpGroupNonUniformLogicalXor, Combiner::Xor},
+    {OpGroupIAdd, Combiner::Add, TypeKind::Uint},
+    {OpGroupFAdd, Combiner::Add},
+    {OpGroupSMin, Combiner::Min, TypeKind::Int},
+    {OpGroupUMin, Combiner::Min, TypeKind::Uint},
+    {OpGroupFMin, Combiner::Min},
+    {OpGroupSMax, Combiner::Max, TypeKind::Int},
+    {OpGroupUMax, Combiner::Max, TypeKind::Uint},
+    {OpGroupFMax, Combiner::Max},
     {OpGroupIAddNonUniformAMD, Combiner::Add, TypeKind::Uint},
     {OpGroupFAddNonUniformAMD, Combiner::Add},
     {OpGroupSMinNonUniformAMD, Combiner::Min, TypeKind::Int},
@@ -103,6 +111,9 @@ Inst* reduce(Translation& t, Combiner combiner, ir::Operands operands, Scan scan
 
 Inst* reduction(Translation& t, const Reduction& row) {
   constexpr auto kFirstPartitioned = static_cast<uint32_t>(spv::GroupOperation::PartitionedReduceNV);
+  if (static_cast<spv::Scope>(t.constant(0)) != spv::Scope::Subgroup) {
+    refuse(t.b.location, nameOf(t.inst.op) + " over more than a subgroup");
+  }
   const uint32_t operation = t.inst.operands[1];
   ir::Operands operands = {row.value == TypeKind::Void ? t.value(2) : t.b.bitcast(row.value, t.value(2))};
   if (operation == static_cast<uint32_t>(spv::GroupOperation::ClusteredReduce)) {
