@@ -150,8 +150,8 @@ Inst* packedDot(Builder& b, const Inst* inst, Helpers& helpers) {
   const auto nameOf = [&](size_t side) { return inst->literals[side] != 0 ? "i8" : "u8"; };
   const std::string signature = fmt::format("dot4_{}_{} a b", nameOf(0), nameOf(1));
   return b.convert(inst->type, helpers.call(b, signature, inst->operands, [&](Builder& inside, const Operands& in) {
-    Inst* x = inside.bitcast(TypeKind::Uint, unpackFields(inside, in[0], 4, kindOf(0)));
-    Inst* y = inside.bitcast(TypeKind::Uint, unpackFields(inside, in[1], 4, kindOf(1)));
+    Inst* x = inside.bitcast(TypeKind::Uint, named("a_bytes", unpackFields(inside, in[0], 4, kindOf(0))));
+    Inst* y = inside.bitcast(TypeKind::Uint, named("b_bytes", unpackFields(inside, in[1], 4, kindOf(1))));
     // The sum is small enough for an int, whatever the signs.
     return inside.bitcast(TypeKind::Int, sumOfProducts(inside, x, y));
   }));
