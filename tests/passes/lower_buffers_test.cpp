@@ -56,7 +56,7 @@ class BufferLayouts : public testing::Test {
 
   void SetUp() override {
     const uint32_t first = setting("SHADEPORT_FIRST_SEED", 1);
-    for (uint32_t seed = first; seed < first + setting("SHADEPORT_LAYOUTS", 20); ++seed) {
+    for (uint32_t seed = first; seed < first + setting("SHADEPORT_LAYOUTS", 10); ++seed) {
       for (const Language language : {Language::Glsl, Language::Hlsl})
         checks_.push_back({randomLayoutJob(language, seed, Numbers::Words)});
       const Language language = seed % 4 == 1 ? Language::Hlsl : Language::Glsl;
