@@ -74,18 +74,23 @@ TessellationStage::TessellationStage(const spirv::Binary& plain, const spirv::En
     : options_(options), files_(files), diagnostics_(diagnostics), own_(new Reading{plain, entry, interface}) {
   const bool isControl = spirv::stageOf(entry) == Stage::TessControl;
   if (!options.tessellation.pair.empty()) loadPartner(isControl ? Stage::TessEvaluation : Stage::TessControl);
+  bool areRead = false;
   try {
     own_->module = own_->read(options);
     if (other_) other_->module = other_->read(options);
+    areRead = true;
+    const DeclaredStage own{own_->module.get(), own_->isFromHlsl()};
+    const DeclaredStage other = other_ ? DeclaredStage{other_->module.get(), other_->isFromHlsl()} : DeclaredStage();
+    tess::Linkage linkage =
+        linkStages(isControl ? own : other, isControl ? other : own, options.tessellation, diagnostics);
+    linkage.isFromHlsl = own.isFromHlsl;
+    info_ = describeTessellation(linkage, spirv::stageOf(entry));
+    linkage_ = std::move(linkage);
   } catch (const CompileError& error) {
-    // SPIR-V output needs no reading.
+    // SPIR-V output needs none of this, but a pair must match on any target.
+    if (other_ && areRead) throw;
     refusal_ = error;
-    return;
   }
-  const DeclaredStage own{own_->module.get(), own_->isFromHlsl()};
-  const DeclaredStage other = other_ ? DeclaredStage{other_->module.get(), other_->isFromHlsl()} : DeclaredStage();
-  linkage_ = linkStages(isControl ? own : other, isControl ? other : own, options.tessellation, diagnostics);
-  linkage_->isFromHlsl = own.isFromHlsl;
 }
 
 TessellationStage::~TessellationStage() = default;
@@ -129,9 +134,7 @@ const TessellationStage::Reading* TessellationStage::control() const {
   return spirv::stageOf(own_->entry) == Stage::TessControl ? own_.get() : other_.get();
 }
 
-void TessellationStage::describe(Reflection& reflection) const {
-  if (linkage_) reflection.tessellation = describeTessellation(*linkage_, reflection.stage);
-}
+void TessellationStage::describe(Reflection& reflection) const { reflection.tessellation = info_; }
 
 bool TessellationStage::needsPlainModule(Target target) const {
   return target == Target::Hlsl && linkage_ && control() == own_.get() && tess::hasEffects(*own_->module);

@@ -45,6 +45,7 @@ class TessellationStage {
   std::unique_ptr<Reading> other_;
   std::optional<tess::Linkage> linkage_;  ///< Absent if the stage holds what no text target takes.
   std::optional<CompileError> refusal_;   ///< Why it is absent.
+  std::optional<TessellationInfo> info_;
   bool hasWarned_ = false;
 };
 

@@ -146,6 +146,9 @@ TEST(Tessellation, MessagesSayWhatIsWrongAndWhere) {
       {control("gl_out[gl_InvocationID].gl_Position = big[0][0];\n", "layout(location = 0) out vec4 big[][32];\n"),
        paired(evaluation()),
        {"Direct3D has 32 registers"}},
+      {control("big[0] = 1.0;\n", "layout(location = 0) patch out float big[300];\n"),
+       alone({.patchSize = 3}, Target::Cuda),
+       {"a.tesc:6", "300 locations"}},
       {evaluation("gl_CullDistance[0] = 1.0;\n"), paired(copies, Target::Msl), {"a.tese:4", "a cull distance"}},
       {evaluation("gl_Position = vec4(gl_ViewIndex);\n", "#extension GL_EXT_multiview : require\n"),
        paired(copies, Target::Cuda),
@@ -238,6 +241,20 @@ TEST(Tessellation, AnHlslHullShaderComesBackAsTwoPlainFunctions) {
     return output;
 })"));
   EXPECT_THAT(flat, Not(HasSubstr("for (")));
+}
+
+// As DXC makes one of an OutputPatch.
+TEST(Tessellation, ACopyOfTheFinishedPointsIsReadInPlace) {
+  const Source source = control(kCopy + R"(barrier();
+if (gl_InvocationID != 0) return;
+Point copy[3];
+copy[0].o = o[0];
+copy[1].o = o[1];
+copy[2].o = o[2];
+for (int i = 0; i < 3; ++i) gl_TessLevelOuter[i] = copy[i].o.x;
+)",
+                                kOutput + "struct Point { float unset; vec4 o; };\n");
+  EXPECT_THAT(codeOf(source, paired(evaluation())), HasSubstr("output.outer_levels[i] = points[i].o.x;"));
 }
 
 TEST(Tessellation, ReflectionGivesAMetalHostAllThatItNeeds) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "passes/tess/interface.h"
+#include "support/diagnostics.h"
 
 namespace shadeport::tess {
 namespace {
@@ -100,6 +101,15 @@ void DependenceGraph::addTouches(const Inst* inst) {
   }
 }
 
+void DependenceGraph::addNeed(const Inst* inst, Dependence need) {
+  constexpr size_t kMostDependences = size_t{1} << 22;
+  if (++needCount_ > kMostDependences) {
+    throw CompileError(inst->location,
+                       "the control stage is too large: its statements have over 4 million dependences");
+  }
+  nodes_[inst].needs.push_back(need);
+}
+
 bool DependenceGraph::mayPrecede(const Inst* a, const Inst* b) const {
   const Node& first = nodes_[a];
   const Node& second = nodes_[b];
@@ -110,12 +120,12 @@ void DependenceGraph::addControlNeeds(const Inst* inst) {
   Node& node = nodes_[inst];
   for (const Inst* operand : inst->operands) {
     // A variable is declared for whoever uses it, and its initialiser is a write like any other.
-    if (nodes_[operand].parent != nullptr && !operand->is(Op::Var)) node.needs.push_back({operand});
+    if (nodes_[operand].parent != nullptr && !operand->is(Op::Var)) addNeed(inst, {operand});
   }
-  if (node.parent != nullptr) node.needs.push_back({node.parent});
+  if (node.parent != nullptr) addNeed(inst, {node.parent});
   for (const Inst* around = node.parent; around != nullptr; around = nodes_[around].parent) {
     for (const Inst* exit : exits_[around]) {
-      if (mayPrecede(exit, inst)) node.needs.push_back({exit});
+      if (mayPrecede(exit, inst)) addNeed(inst, {exit});
     }
   }
 }
@@ -151,7 +161,7 @@ void DependenceGraph::addStoredNeeds(const Touch& read) {
       invocations = !isOneElement ? everyone() : read.path[0]->bits < invocations_ ? 1U << read.path[0]->bits : 0;
       if (invocations == 0) continue;
     }
-    reader.needs.push_back({write.by, Kind::Stored, invocations});
+    addNeed(read.by, {write.by, Kind::Stored, invocations});
   }
 }
 
@@ -165,7 +175,7 @@ void DependenceGraph::addMemoryNeeds(const std::vector<const Inst*>& users, bool
       const bool isOrdered = use.conflictsWith(other) || (hasFences && use.writes && other.writes);
       if (!isOrdered || !mayPrecede(earlier, later)) continue;
       const bool isOfOthers = nodes_[earlier].phase < node.phase && !useOneOwnPlace(earlier, later, id_);
-      node.needs.push_back({earlier, Kind::Memory, isOfOthers ? everyone() : 0});
+      addNeed(later, {earlier, Kind::Memory, isOfOthers ? everyone() : 0});
     }
   }
 }

@@ -71,6 +71,7 @@ class DependenceGraph {
 
  private:
   void number(const ir::Body& body, Node around);
+  void addNeed(const ir::Inst* inst, Dependence need);
   void addTouches(const ir::Inst* inst);
   bool mayPrecede(const ir::Inst* a, const ir::Inst* b) const;
   void addControlNeeds(const ir::Inst* inst);
@@ -81,6 +82,7 @@ class DependenceGraph {
 
   const ir::Inst* id_;
   uint32_t invocations_;
+  size_t needCount_ = 0;
   mutable ir::SideTable<Node> nodes_;
   mutable ir::SideTable<std::vector<Touch>> writes_;   ///< By root.
   ir::SideTable<std::vector<const ir::Inst*>> exits_;  ///< By target.

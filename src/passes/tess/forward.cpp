@@ -1,6 +1,7 @@
 #include "passes/tess/forward.h"
 
 #include <algorithm>
+#include <map>
 
 #include "ir/constant.h"
 #include "ir/walk.h"
@@ -63,6 +64,7 @@ class SingleValues {
 /// True for an aggregate that only arranges inputs.
 bool arrangesInputs(const Inst* value) {
   if (readsInput(value)) return isStable(value, true);
+  if (isZeroConstant(value)) return true;
   const bool arranges = value->is(Op::Construct) || value->is(Op::Swizzle) || value->is(Op::Extract) ||
                         value->is(Op::Convert) || value->is(Op::Builtin);
   return arranges && std::ranges::all_of(value->operands, arrangesInputs);
@@ -107,13 +109,75 @@ Inst* partOf(Builder& b, Inst* value, std::span<Inst* const> path) {
   return child == nullptr ? nullptr : partOf(b, child, path.subspan(1));
 }
 
+/// The parts of a variable that are stored one by one, by their indices.
+using Parts = std::map<std::vector<uint64_t>, Inst*>;
+
+Inst* assemble(Builder& b, const Type* type, const Parts& parts, std::vector<uint64_t> path) {
+  const auto next = parts.lower_bound(path);
+  const bool isSet = next != parts.end() && next->first.size() >= path.size() &&
+                     std::equal(path.begin(), path.end(), next->first.begin());
+  if (!isSet || next->first == path) return isSet ? next->second : b.module().zero(type);
+  Operands children;
+  for (path.push_back(0); path.back() < type->childCount(); ++path.back()) {
+    children.push_back(assemble(b, type->child(static_cast<uint32_t>(path.back())), parts, path));
+  }
+  return b.construct(type, children);
+}
+
+/// The members of an array's elements that the stores fill with inputs; none if a store does anything else.
+Parts partsStoredBy(const Operands& stores) {
+  Parts parts;
+  for (const Inst* store : stores) {
+    const Operands path = pathOf(store->operands[0]);
+    const bool isMember = path.size() == 2 && path[0]->is(Op::Constant) && path[1]->is(Op::Constant);
+    if (!isMember || !arrangesInputs(store->operands[1])) return {};
+    parts[{path[0]->bits, path[1]->bits}] = store->operands[1];
+  }
+  return parts;
+}
+
+/// DXC fills its copy of an OutputPatch member by member. This makes that one assignment.
+void joinPartialCopies(Module& module, Function& function) {
+  constexpr uint32_t kMostPoints = 32;
+  SideTable<size_t> writers;
+  forEachInst(function.body, [&](const Inst* inst) {
+    for (const Inst* operand : inst->operands)
+      writers[rootOf(operand)] += inst->is(Op::Load) || inst->is(Op::Access) ? 0 : 1;
+  });
+  forEachBody(function.body, [&](Body& body) {
+    std::map<uint32_t, Operands> storesByVariable;
+    for (Inst* inst : body) {
+      if (inst->is(Op::Store)) storesByVariable[rootOf(inst->operands[0])->id].push_back(inst);
+    }
+    for (const auto& [id, stores] : storesByVariable) {
+      Inst* variable = rootOf(stores[0]->operands[0]);
+      const Type* type = variable->pointee();
+      const bool isPatch = variable->is(Op::Var) && variable->operands.empty() && type->is(TypeKind::Array) &&
+                           type->count <= kMostPoints && type->length == nullptr && type->element->is(TypeKind::Struct);
+      const Parts parts = isPatch && writers[variable] == stores.size() ? partsStoredBy(stores) : Parts();
+      const auto last = std::ranges::find(body, stores.back());
+      const auto loadsIt = [&](const Inst* inst) {
+        return inst->is(Op::Load) && rootOf(inst->operands[0]) == variable;
+      };
+      if (parts.empty() || anyInst({body.begin(), last}, loadsIt)) continue;
+      Body whole;
+      Builder b(module, whole, stores[0]->location);
+      b.store(variable, assemble(b, type, parts, {}));
+      body.insert(last, whole.begin(), whole.end());
+      std::erase_if(body, [&gone = stores](const Inst* inst) { return std::ranges::count(gone, inst) > 0; });
+    }
+  });
+}
+
 void forwardCopies(Module& module, Function& function) {
   const SingleValues values(function);
   rewrite(module, function.body, [&](Builder& b, Inst* inst) -> Inst* {
     Inst* value = inst->is(Op::Load) ? values.of(rootOf(inst->operands[0])) : nullptr;
     const bool isAggregate =
         value != nullptr && (value->type->is(TypeKind::Array) || value->type->is(TypeKind::Struct));
-    return isAggregate && arrangesInputs(value) ? partOf(b, value, pathOf(inst->operands[0])) : nullptr;
+    return isAggregate && !value->is(Op::Constant) && arrangesInputs(value)
+               ? partOf(b, value, pathOf(inst->operands[0]))
+               : nullptr;
   });
 }
 
@@ -150,6 +214,7 @@ Inst* recompute(Builder& b, Inst* value) {
 
 void forwardInputs(Module& module) {
   for (Function* function : module.functions) {
+    joinPartialCopies(module, *function);
     forwardCopies(module, *function);
     repeatReads(module, *function);
   }

@@ -14,6 +14,9 @@ namespace {
 
 using namespace ir;
 
+/// Of one variable. No device has as many for all.
+constexpr uint32_t kMostLocations = 256;
+
 std::string nameOf(const Inst* global, bool isFromHlsl) {
   if (global->global->builtin) return std::string(toString(*global->global->builtin));
   for (const std::string_view prefix : {"in.var.", "out.var.", "in_", "out_", "@entryPointOutput."}) {
@@ -154,8 +157,13 @@ StageVariables variablesOf(const Module& module, Space space, bool perPoint, boo
     const bool isUsed = firstUse[global].has_value();
     if (global->global->builtin && !isUsed) continue;
     const Location at = global->location.line != 0 ? global->location : module.entry().function->location;
-    variables.push_back({nameOf(global, isFromHlsl), perPoint ? global->pointee()->element : global->pointee(),
-                         *global->global, firstUse[global].value_or(at), isUsed});
+    const Type* type = perPoint ? global->pointee()->element : global->pointee();
+    if (locationsIn(type) > kMostLocations) {
+      throw CompileError(firstUse[global].value_or(at),
+                         fmt::format("'{}' takes {} locations, which is past the limit of {}", global->name,
+                                     locationsIn(type), kMostLocations));
+    }
+    variables.push_back({nameOf(global, isFromHlsl), type, *global->global, firstUse[global].value_or(at), isUsed});
   }
   return variables;
 }
