@@ -38,7 +38,7 @@ std::optional<HeaderName> writtenHeaderName(Line line) {
   if (line[0].kind == TokenKind::String) return HeaderName{std::string(insideQuotes(line[0]))};
   const auto close = std::ranges::find(line, ">", &Token::text);
   if (line[0].text != "<" || close == line.end()) return std::nullopt;
-  return HeaderName{spell({line.begin() + 1, close}), true};
+  return HeaderName{spell(Line(line.begin() + 1, close)), true};
 }
 
 class Preprocessor final : TokenSource {
