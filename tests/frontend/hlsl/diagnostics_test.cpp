@@ -152,7 +152,6 @@ TEST(HlslDiagnostics, Attributes) {
       {"[domain(@3)] void main() {}", "takes a string"},
   });
   expectInMain({
-      {"[@unroll] if (src[0]) {}", "'unroll' can stand only before a loop"},
       {"[unroll] [@loop] for (;;) {}", "contradicts 'unroll'"},
       {"[[@vk::binding(0)]] uint x;", "can stand only before"},
   });
@@ -163,6 +162,8 @@ TEST(HlslDiagnostics, Warnings) {
   expectInMain(
       {{"[@unrol] for (uint i = 0; i < 2; ++i) {}", "unknown attribute 'unrol' is ignored; did you mean 'unroll'?"},
        {"float4 v = 0; float2 w = @v;", "implicit truncation of 'float4' to 'float2'"},
+       {"[@unroll] if (src[0]) {}", "'unroll' is ignored: it can stand only before a loop"},
+       {"[@branch] uint x = src[0];", "'branch' is ignored"},
        {"const string text = \"%u\"; @printf(text, 1);", "prints nothing"}},
       Severity::Warning);
   expectBeforeMain({{"[[@binding(0)]] Texture2D t;", "did you mean 'vk::binding'?"},

@@ -65,7 +65,14 @@ Attribute checkAttribute(Context& c, const AttributeRule& rule, const ast::Attri
 AttributeSet checkAttributes(Context& c, const ast::AttributeMap& attributes, AttributePlaces place) {
   AttributeSet checked;
   for (const auto& entry : attributes) {
-    c.attempt([&] { checked.all.emplace(entry.first, checkAttribute(c, ruleOf(entry.first), entry.second, place)); });
+    const AttributeRule& rule = ruleOf(entry.first);
+    // A hint changes no result, and DXC lets a stray one pass.
+    if ((rule.places & (kOnLoop | kOnIf | kOnSwitch)) != 0 && (rule.places & place) == 0) {
+      c.warn(entry.second.position, "attribute '{}' is ignored: it can stand only before {}", rule.name,
+             spellPlaces(rule.places));
+      continue;
+    }
+    c.attempt([&] { checked.all.emplace(entry.first, checkAttribute(c, rule, entry.second, place)); });
   }
   using enum AttributeKind;
   for (const auto& [one, other] : {std::pair{Unroll, Loop}, std::pair{Branch, Flatten}}) {
