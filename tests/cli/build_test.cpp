@@ -159,6 +159,18 @@ skip = [{ TILE = 16, FAST = false }, { TILE = 8, FAST = true }]
   EXPECT_EQ(succeeds({"out/spirv/second_161.spv", "-t", "msl"}), contentsOf("out/msl/second_161.metal"));
 }
 
+TEST_F(Build, AnOutputThatMovesToAnotherManifestStays) {
+  write("b.hlsl", kernel("1", kData));
+  write("c.hlsl", kernel("2", kData));
+  manifest("[[shader]]\nfiles = '*.hlsl'\n");
+  builds();
+  write("other.toml", "version = 1\n[[shader]]\nfiles = 'c.hlsl'\n");
+  builds({"other.toml"});
+  manifest("[[shader]]\nfiles = 'b.hlsl'\n");
+  builds();
+  EXPECT_EQ(outputsIn("out"), (Names{"b.hlsl.spv", "c.hlsl.spv"}));
+}
+
 TEST_F(Build, APairBuildsBothStagesAndFollowsBoth) {
   const auto evaluation = [](const std::string& domain) {
     return "#version 450\nlayout(" + domain + ") in;\nvoid main() { gl_Position = gl_in[0].gl_Position; }\n";

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "cli/output_files.h"
+#include "cli/words.h"
 
 namespace shadeport::cli {
 namespace {
@@ -191,11 +192,21 @@ FileHashes BuildState::leftovers() const {
 }
 
 std::vector<std::string> BuildState::removeLeftovers() {
+  const FileHashes files = leftovers();
+  // Another manifest may have taken a file over. Where letter case does not count, a new name may be the same file.
+  std::multimap<std::string, std::string> claimed;
+  const auto claim = [&](const std::string& name) { claimed.emplace(lowerCase(name), name); };
+  if (!files.empty()) std::ranges::for_each(outputsRecordedIn(outputFolder_, file_), claim);
+  for (const auto& [key, record] : records_) {
+    for (const auto& [name, hash] : record.outputs) claim(name);
+  }
   std::vector<std::string> removed;
-  for (const auto& [name, hash] : leftovers()) {
+  for (const auto& [name, hash] : files) {
     const std::string path = (outputFolder_ / name).generic_string();
-    const std::optional<std::string> content = readWholeFile(path);
     std::error_code ignored;
+    const auto [first, last] = claimed.equal_range(lowerCase(name));
+    const auto isThis = [&](const auto& other) { return fs::equivalent(outputFolder_ / other.second, path, ignored); };
+    const std::optional<std::string> content = std::any_of(first, last, isThis) ? std::nullopt : readWholeFile(path);
     if (content && hashOf(*content) == hash && fs::remove(path, ignored)) removed.push_back(path);
   }
   replaced_.clear();
@@ -214,11 +225,11 @@ void BuildState::save(const Stamps& stamps) {
   writeFiles({&file, 1}, {.keepUnchanged = true, .isOnlyWriter = true});
 }
 
-std::vector<std::string> outputsRecordedIn(const fs::path& folder) {
+std::vector<std::string> outputsRecordedIn(const fs::path& folder, const fs::path& exceptIn) {
   std::vector<std::string> outputs;
   std::error_code ignored;
   for (const fs::directory_entry& file : fs::directory_iterator(folder / kStateFolder, ignored)) {
-    if (file.path().extension() != kExtension) continue;
+    if (file.path().extension() != kExtension || file.path() == exceptIn) continue;
     Stamps unused;
     readState(file.path(), unused, [&](Hash /*key*/, const Record& record) {
       for (const auto& [path, hash] : record.outputs) outputs.push_back(path);

@@ -64,7 +64,8 @@ class BuildState {
   std::vector<FileHashes> replaced_;  ///< The outputs of records that are gone.
 };
 
-/// All that builds have written, from the folder.
-std::vector<std::string> outputsRecordedIn(const std::filesystem::path& folder);
+/// All that builds have written, from the folder. `exceptIn` is a file of state to pass over.
+std::vector<std::string> outputsRecordedIn(const std::filesystem::path& folder,
+                                           const std::filesystem::path& exceptIn = {});
 
 }  // namespace shadeport::cli
