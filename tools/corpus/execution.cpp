@@ -1,11 +1,13 @@
 // A simulator, which stops at an access out of bounds and can order threads in several ways, first tries each seeded
 // job. The best one then runs on Vulkan, the oracle, and on each target.
 #include <fmt/format.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cstring>
 #include <deque>
+#include <spirv/unified1/spirv.hpp11>
 #include <utility>
 
 #include "corpus/survey.h"
@@ -30,14 +32,15 @@ constexpr uint32_t kCudaWave = 32;
 /// A job that writes more distinct values than this is no better for it.
 constexpr size_t kEnoughValues = 200;
 
+/// Whether a module has the type, or packs floats as halves, which may round either way.
 bool computesInHalves(const std::string& spirv) {
-  constexpr size_t kHeaderBytes = 20;
-  constexpr uint32_t kCapability = 2U << 16 | 17;
-  constexpr uint32_t kFloat16 = 9;
-  std::array<uint32_t, 2> words = {kCapability, 0};
-  for (size_t at = kHeaderBytes; words[0] == kCapability && at + sizeof words <= spirv.size(); at += sizeof words) {
-    std::memcpy(words.data(), &spirv[at], sizeof words);
-    if (words == std::array{kCapability, kFloat16}) return true;
+  constexpr size_t kHeaderWords = 5;
+  std::vector<uint32_t> words(spirv.size() / 4);
+  std::memcpy(words.data(), spirv.data(), spirv.size());
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    const auto op = static_cast<spv::Op>(words[at] & spv::OpCodeMask);
+    if (op == spv::Op::OpCapability && words[at + 1] == static_cast<uint32_t>(spv::Capability::Float16)) return true;
+    if (op == spv::Op::OpExtInst && words[at + 4] == GLSLstd450PackHalf2x16) return true;
   }
   return false;
 }
@@ -289,17 +292,18 @@ class Examiner {
     }
     const Difference difference =
         compare(trial.reflection(), trial.job(), trial.expected, outcome.buffers, trial.tolerance());
+    const std::string detail = fmt::format("{}, of {} that differ", difference.first, difference.count);
     if (isUndefined) {
       const Verdict verdict =
           trial.doubt->verdict == Verdict::OutOfBounds ? Verdict::OutOfBounds : Verdict::Inconclusive;
-      return {verdict, (difference.count == 0 ? "agrees after: " : "differs after: ") + trial.doubt->message};
+      const std::string& cause = trial.doubt->message;
+      return {verdict, difference.count == 0 ? "agrees after: " + cause : "differs after: " + cause + "\n" + detail};
     }
     if (difference.count == 0) {
       const Work work = measureWork(trial.reflection(), trial.job(), trial.expected);
       return trial.doubt.value_or(
           Finding{Verdict::Agrees, fmt::format("{} values written, {} distinct", work.values, work.distinct)});
     }
-    const std::string detail = fmt::format("{}, of {} that differ", difference.first, difference.count);
     if (hasOtherWave) return {Verdict::Inconclusive, "the oracle has no waves of CUDA's width\n" + detail};
     if (difference.isFloatBitsOnly)
       return {Verdict::Inconclusive, "integers differ as rounded floats would\n" + detail};
