@@ -257,6 +257,14 @@ for (int i = 0; i < 3; ++i) gl_TessLevelOuter[i] = copy[i].o.x;
   EXPECT_THAT(codeOf(source, paired(evaluation())), HasSubstr("output.outer_levels[i] = points[i].o.x;"));
 }
 
+TEST(Tessellation, TheLayerAndTheViewportAreUnsigned) {
+  const Source source = evaluation("gl_Layer = gl_PrimitiveID - 1;\ngl_ViewportIndex = gl_Layer / 2;\n",
+                                   "#extension GL_ARB_shader_viewport_layer_array : require\n");
+  EXPECT_THAT(codeOf(source, paired(control(kCopy))), HasSubstr("uint layer : SV_RenderTargetArrayIndex;"));
+  EXPECT_THAT(codeOf(source, paired(control(kCopy), Target::Msl)),
+              HasSubstr("uint viewport_index [[viewport_array_index]];"));
+}
+
 TEST(Tessellation, ReflectionGivesAMetalHostAllThatItNeeds) {
   Options options = paired(fileAt("tests/tess/pairs/3_level_per_invocation.tese"), Target::Msl);
   options.tessellation.patchSize = 4;

@@ -20,7 +20,10 @@ class PlaceAccess {
   PlaceAccess(const BoundRecord& record, Inst* point) : record_(record), point_(point) {}
 
   Inst* redo(Builder& b, const Place& place, Path path, const Type* type, Inst* value) const {
-    if (place.field) return direct(b, *place.field, place.path, path, value);
+    if (place.field) {
+      Inst* result = direct(b, *place.field, place.path, path, value);
+      return value != nullptr ? result : b.bitcast(type, result);
+    }
     if (place.children.empty()) return b.module().zero(type);
     if (path.empty()) return byParts(b, place, value);
     if (path[0]->is(Op::Constant)) {
@@ -51,7 +54,7 @@ class PlaceAccess {
     for (const uint32_t index : fixed) indices.push_back(b.u32(index));
     for (Inst* index : path) indices.push_back(withoutCasts(index));
     Inst* pointer = b.access(record_.globals[field], indices);
-    return value != nullptr ? b.store(pointer, value) : b.load(pointer);
+    return value != nullptr ? b.store(pointer, b.bitcast(pointer->pointee(), value)) : b.load(pointer);
   }
 
   Inst* byParts(Builder& b, const Place& place, Inst* value) const {

@@ -59,7 +59,7 @@ Place findElement(const Record& record, Builtin builtin, const Type* type, uint3
 Place findPlace(const Record& record, const Type* type, const GlobalInfo& info) {
   if (!info.builtin) return findLocated(record, type, info.location.value_or(0), info.component);
   for (size_t i = 0; i < record.size(); ++i) {
-    if (record[i].builtin == info.builtin && record[i].type == type) return {type, i};
+    if (record[i].builtin == info.builtin && (record[i].type == type || type->holdsIntegers())) return {type, i};
   }
   Place place{type};
   for (uint32_t i = 0; type->is(TypeKind::Array) && i < type->count; ++i) {

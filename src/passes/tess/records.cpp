@@ -88,6 +88,8 @@ Record locatedFields(Types& types, const StageVariables& variables, bool toVecto
 void addBuiltin(Types& types, const StageVariable& variable, RecordStyle style, Record& record) {
   Field field{variable.name,      imported(types, variable.type), variable.info.builtin, 0, variable.info.invariant,
               variable.declaredAt};
+  // Direct3D and Metal want a layer or a viewport unsigned.
+  if (field.type == types.i32()) field.type = types.u32();
   if (style != RecordStyle::Hlsl || !field.type->is(TypeKind::Array)) return record.push_back(field);
   for (; field.location < variable.type->count; field.location += 4) {
     field.type = types.vector(types.f32(), std::min(variable.type->count - field.location, 4U));
