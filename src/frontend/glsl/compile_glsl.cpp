@@ -73,6 +73,9 @@ void reportLine(const Input& input, std::string_view line) {
     const std::vector<Diagnostic>& earlier = input.diagnostics.all();
     if (!earlier.empty() && earlier.back().line == location.line && earlier.back().message == message) return;
   }
+  if (message.ends_with("SPIR-V 1.4") || message.ends_with("SPIR-V 1.5") || message.ends_with("SPIR-V 1.6")) {
+    message += message.ends_with('6') ? "; pass --target-env vulkan1.3" : "; pass --target-env vulkan1.2";
+  }
   input.diagnostics.report(isError ? Severity::Error : Severity::Warning, location, std::move(message));
 }
 
