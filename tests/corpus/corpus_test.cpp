@@ -108,11 +108,13 @@ TEST_F(Corpus, TellsAgreementFromRunsThatProveNothing) {
   addBody("idle.comp", "if (count == 12345) o[i] = a[i];");
   addBody("told.comp", "if (count == 12345) o[i] = a[i];", {{"inputs", {{"values", {{"count", 12345}}}}}});
   addBody("racy.comp", "o[0] = a[i];");
+  addBody("groups.comp", "o[i % 32] = a[i];", {{"inputs", {{"groups", {2, 1, 1}}}}});
   addBody("stray.comp", "o[i] = a[i + 20000];");
   addBody("width.comp", "o[i] = a[i] * gl_SubgroupSize;");
-  const std::map<std::string, std::string> expected = {
-      {"strided.comp", "agrees"}, {"filter.comp", "agrees"},       {"idle.comp", "trivial"}, {"told.comp", "agrees"},
-      {"racy.comp", "racy"},      {"stray.comp", "out of bounds"}, {"width.comp", "differs"}};
+  const std::map<std::string, std::string> expected = {{"strided.comp", "agrees"},      {"filter.comp", "agrees"},
+                                                       {"idle.comp", "trivial"},        {"told.comp", "agrees"},
+                                                       {"racy.comp", "racy"},           {"groups.comp", "racy"},
+                                                       {"stray.comp", "out of bounds"}, {"width.comp", "differs"}};
   const std::vector<std::string> arguments = {"-t", "cuda", "--cache", folder_.path("cache")};
   const run::ProgramResult result = survey(arguments);
   EXPECT_EQ(result.exitCode, 1);

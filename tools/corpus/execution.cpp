@@ -29,6 +29,8 @@ constexpr double kHalfTolerance = 0x1p-7;
 /// The widest that lavapipe computes rightly.
 constexpr uint32_t kOracleWave = 16;
 constexpr uint32_t kCudaWave = 32;
+/// With this seed a simulator takes two groups in the other order than by default. An even one would coarsen filters.
+constexpr uint64_t kOtherOrder = 79;
 /// A job that writes more distinct values than this is no better for it.
 constexpr size_t kEnoughValues = 200;
 
@@ -181,7 +183,7 @@ class Examiner {
 
  private:
   static std::string choiceKey(const Trial& trial, size_t job) {
-    return "suits " + digestOf(trial.jobs[job]) + trial.spirv().code;
+    return "suits in both orders " + digestOf(trial.jobs[job]) + trial.spirv().code;
   }
   static std::string agreementKey(const Trial& trial, Target target) {
     return "agrees " + digestOf(trial.job()) + trial.spirv().code + trial.subject.outputs.at(target).code;
@@ -202,7 +204,7 @@ class Examiner {
       tried.push_back(&trial);
       for (Job job : trial.jobs) {
         batch.add(trial, job);
-        job.seed += 2;
+        job.seed = kOtherOrder;
         batch.add(trial, std::move(job));
       }
     }
