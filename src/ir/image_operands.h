@@ -17,8 +17,6 @@ inline std::optional<size_t> findOperand(const Inst* inst, ImageOperands which) 
 }
 
 /// The image type in an image, a sampled image or a pointer to one.
-inline const Type* imageIn(const Type* type) {
-  return type->is(TypeKind::Image) ? type : imageIn(type->element);
-}
+inline const Type* imageIn(const Type* type) { return type->is(TypeKind::Image) ? type : imageIn(type->element); }
 
 }  // namespace shadeport::ir

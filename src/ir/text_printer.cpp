@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -74,7 +75,9 @@ class TextPrinter {
   explicit TextPrinter(const Module& module) : module_(module) {}
 
   std::string run() {
-    for (const Inst* global : module_.globals) printGlobal(global);
+    std::vector<Inst*> globals = module_.globals;
+    std::stable_partition(globals.begin(), globals.end(), [](const Inst* global) { return global->isSpecialized(); });
+    for (const Inst* global : globals) printGlobal(global);
     const Labels globalLabels = values_;
     for (const Function* function : module_.functions) {
       values_ = globalLabels;

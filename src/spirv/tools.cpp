@@ -95,10 +95,9 @@ bool runPasses(WordSpan words, bool keepControlFlow, Words& optimized, FirstErro
   spvtools::Optimizer optimizer(environmentOf(words));
   optimizer.SetMessageConsumer(error.consumer());
   if (keepControlFlow) {
-    optimizer.RegisterPassesFromFlags({"--private-to-local", "--scalar-replacement=100",
-                                       "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
-                                       "--simplify-instructions", "--combine-access-chains", "--vector-dce",
-                                       "--eliminate-dead-inserts"});
+    optimizer.RegisterPassesFromFlags(
+        {"--private-to-local", "--scalar-replacement=100", "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
+         "--simplify-instructions", "--combine-access-chains", "--vector-dce", "--eliminate-dead-inserts"});
   } else {
     optimizer.RegisterPerformancePasses();
   }

@@ -35,12 +35,12 @@ void legalise(ir::Module& module, uint32_t version) {
   legaliseExits(module);  // Last, as the others add constructs.
 }
 
-/// In the source's order, and only those in use. A host may set any specialisation constant, so all of them stay.
+/// In the source's order, and only those in use.
 void declareGlobals(const ir::Module& module, Declarations& declarations) {
   std::set<const ir::Inst*> used;
   for (const ir::EntryPoint& entry : module.entryPoints) used.merge(Usage(module, entry).globals);
   for (const ir::Inst* global : module.globals) {
-    if (global->is(ir::Op::SpecConstant) || used.contains(global)) declarations.value(global);
+    if (used.contains(global)) declarations.value(global);
   }
 }
 
@@ -48,6 +48,9 @@ void declareGlobals(const ir::Module& module, Declarations& declarations) {
 
 std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, VulkanVersion version) {
   Binary binary(spirvVersion(version));
+  // A host may set any specialisation constant, so all stay, although the passes drop the unused.
+  std::vector<ir::Inst*> constants = module.globals;
+  std::erase_if(constants, [](const ir::Inst* global) { return !global->is(ir::Op::SpecConstant); });
   legalise(module, binary.version());
 
   binary.require(spv::Capability::Shader);
@@ -55,6 +58,7 @@ std::vector<uint32_t> write(ir::Module& module, const SourceFiles& files, Vulkan
   constexpr uint32_t kShaderModel = 660;
   append(binary[Section::Strings], spv::Op::OpSource, {word(spv::SourceLanguage::HLSL), kShaderModel});
   Declarations declarations(module, binary);
+  for (const ir::Inst* constant : constants) declarations.value(constant);
   declareGlobals(module, declarations);
   Emitter emitter(module, files, binary, declarations);
   for (const ir::Function* function : module.functions) emitter.emitFunction(*function);

@@ -113,7 +113,8 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* array, const CUDA_ARRAY3D_DESC
     level->shape = *shape;
     level->rowBytes = atLeastOne(shape->Width >> i) * shape->NumChannels * (isWord ? 4 : 1);
     level->height = atLeastOne(shape->Height >> i);
-    level->depth = atLeastOne(shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP) ? shape->Depth : shape->Depth >> i);
+    level->depth =
+        atLeastOne(shape->Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP) ? shape->Depth : shape->Depth >> i);
     level->bytes = malloc(level->rowBytes * level->height * level->depth);
   }
   return CUDA_SUCCESS;
@@ -130,7 +131,8 @@ CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy) {
   const CUarray array = uploads ? copy->dstArray : copy->srcArray;
   REQUIRE((uploads ? copy->srcMemoryType : copy->dstMemoryType) == CU_MEMORYTYPE_HOST);
   REQUIRE(copy->WidthInBytes == array->rowBytes && copy->Height == array->height && copy->Depth == array->depth);
-  REQUIRE((uploads ? copy->srcPitch * copy->srcHeight : copy->dstPitch * copy->dstHeight) == array->rowBytes * array->height);
+  REQUIRE((uploads ? copy->srcPitch * copy->srcHeight : copy->dstPitch * copy->dstHeight) ==
+          array->rowBytes * array->height);
   memcpy(uploads ? array->bytes : copy->dstHost, uploads ? copy->srcHost : array->bytes,
          array->rowBytes * array->height * array->depth);
   return CUDA_SUCCESS;

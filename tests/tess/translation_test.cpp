@@ -265,6 +265,16 @@ TEST(Tessellation, TheLayerAndTheViewportAreUnsigned) {
               HasSubstr("uint viewport_index [[viewport_array_index]];"));
 }
 
+TEST(Tessellation, AVendorsBuiltInOfAControlPointMayBeWrittenButNotRead) {
+  const std::string masks =
+      "#extension GL_NV_viewport_array2 : require\nout gl_PerVertex { int gl_ViewportMask[1]; } gl_out[];\n" + kOutput;
+  const std::string write = "gl_out[gl_InvocationID].gl_ViewportMask[0] = 1;\n";
+  const Options options = paired(evaluation());
+  EXPECT_EQ(codeOf(control(kCopy + write, masks), options), codeOf(control(kCopy), options));
+  const Source reader = control(write + "o[gl_InvocationID].x = gl_out[0].gl_ViewportMask[0];\n", masks);
+  EXPECT_THAT(messagesOf(compile(reader, options)), HasSubstr("the built-in 'gl_ViewportMask' is not supported"));
+}
+
 TEST(Tessellation, ReflectionGivesAMetalHostAllThatItNeeds) {
   Options options = paired(fileAt("tests/tess/pairs/3_level_per_invocation.tese"), Target::Msl);
   options.tessellation.patchSize = 4;

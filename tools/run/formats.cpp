@@ -158,7 +158,8 @@ ShadeportTexel decodeTexel(const Format& format, const uint8_t* bytes) {
 void encodeTexel(const Format& format, const ShadeportTexel& texel, uint8_t* bytes) {
   const auto values = std::bit_cast<Words>(texel);
   Words stored = format.bits[0] == 64 ? values : Words{};
-  for (unsigned channel = 0, at = 0; format.bits[0] != 64 && channel < format.channels(); at += format.bits[channel++]) {
+  for (unsigned channel = 0, at = 0; format.bits[0] != 64 && channel < format.channels();
+       at += format.bits[channel++]) {
     const unsigned bits = format.bits[channel];
     const uint32_t value = encodeChannel(numbersOf(format, channel), values[componentOf(format, channel)], bits);
     stored[at / 32] |= (value & maskOf(bits)) << at % 32;

@@ -65,7 +65,7 @@ class Block {
     if (inst->is(Op::Store)) return store(b, pathOf(inst->operands[0]), inst->operands[1]);
     const Operands path = pathOf(inst);
     // An access that stops short of a member is dropped, and its users read its path.
-    return reachesMember(path) ? pointer(b, path) : inst;
+    return reachesMember(path) && !isUnobservable(path) ? pointer(b, path) : inst;
   }
 
  private:
@@ -77,6 +77,8 @@ class Block {
 
   const Type* structure() const { return isArray_ ? whole_->pointee()->element : whole_->pointee(); }
   bool reachesMember(const Operands& path) const { return path.size() > (isArray_ ? 1 : 0); }
+  /// A control point's built-in means nothing until a stage reads it, and reading one that the IR lacks is refused.
+  bool isUnobservable(const Operands& path) const { return isArray_ && !members_[path[1]->bits].isKnown; }
   const Type* typeAt(const Operands& path) const { return path.empty() ? whole_->pointee() : structure(); }
 
   Inst* global(uint32_t index, Location usedAt) {
@@ -122,7 +124,7 @@ class Block {
   }
 
   Inst* store(Builder& b, const Operands& path, Inst* value) {
-    if (reachesMember(path)) return b.store(pointer(b, path), value);
+    if (reachesMember(path)) return isUnobservable(path) ? b.boolean(true) : b.store(pointer(b, path), value);
     for (uint32_t i = 0; i < value->type->childCount(); ++i) store(b, extended(b, path, i), b.extract(value, i));
     return b.boolean(true);
   }

@@ -78,7 +78,8 @@ NamePart parseNamePart(Parser& p, bool qualified, bool isType) {
   const bool markedTemplate = qualified && p.accept("template");
   NamePart part = p.expectName();
   const bool isBuiltinTemplate = qualified && isOneOf(part.text, "RawBufferLoad RawBufferStore");
-  if (p.at("<") && (isType || markedTemplate || isBuiltinTemplate || takesArguments(p.classify(part.text, qualified)))) {
+  if (p.at("<") &&
+      (isType || markedTemplate || isBuiltinTemplate || takesArguments(p.classify(part.text, qualified)))) {
     parseTemplateArguments(p, part);
   }
   return part;

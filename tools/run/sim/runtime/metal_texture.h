@@ -127,9 +127,10 @@
 #define SHADEPORT_LAYERS SHADEPORT_QUERY(get_array_size, layers / (kDimension == ShadeportDimension::Cube ? 6 : 1))
 // A 1D texture has no levels, and the specification has it count none.
 #define SHADEPORT_ROW SHADEPORT_QUERY(get_width, size[0]) SHADEPORT_QUERY(get_num_mip_levels, levels * 0)
-#define SHADEPORT_DEPTH                                                                                          \
-  static_assert(__is_same(T, float) && (A == access::sample || A == access::read), "a depth texture is read as " \
-                                                                                   "float");
+#define SHADEPORT_DEPTH                                                            \
+  static_assert(__is_same(T, float) && (A == access::sample || A == access::read), \
+                "a depth texture is read as "                                      \
+                "float");
 
 #define SHADEPORT_TEXTURE(name, dimension, isArray, usual, ...)                                            \
   template <class T, access A = access::usual, memory_coherence = memory_coherence_threadgroup>            \
