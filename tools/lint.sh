@@ -27,13 +27,13 @@ stamp_of() {
 }
 
 # Checks the files as one translation unit, since most of clang-tidy's time goes into the system's headers. Files may
-# clash when they are together, so only a file on its own can fail.
+# clash when they are together, so a group that does not compile is halved.
 tidy_together() {
   local file output others=()
   for file in "${@:2}"; do others+=(--extra-arg=-include "--extra-arg=$PWD/$file"); done
   if output=$("$clang_tidy" --quiet -p "$state/project" --extra-arg=-Wfatal-errors "${others[@]}" "$1" 2>&1); then
     for file in "$@"; do touch "$(stamp_of "$file")"; done
-  elif (($# == 1)); then
+  elif (($# == 1)) || [[ $output != *clang-diagnostic-* ]]; then
     grep -v ' generated\.$' <<<"$output"
     return 1
   else
