@@ -90,7 +90,7 @@ void checkKernels(run::Executor executor, const std::vector<KernelCase>& cases) 
   }
 }
 
-KernelCase holds(const std::vector<std::string>& conditions, const std::string& setUp) {
+KernelCase allHold(const std::vector<std::string>& conditions, const std::string& setUp) {
   // The first word is the number of the first condition that fails, and the second shows that the kernel ran.
   std::string body = setUp + "\nout[1] = 1;\n";
   for (size_t index = 0; index < conditions.size(); ++index) {

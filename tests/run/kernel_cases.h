@@ -35,6 +35,6 @@ KernelWords outputOf(const run::Outcome& outcome);
 void checkKernels(run::Executor executor, const std::vector<KernelCase>& cases);
 
 /// A case in which each of the conditions must hold.
-KernelCase holds(const std::vector<std::string>& conditions, const std::string& setUp = "");
+KernelCase allHold(const std::vector<std::string>& conditions, const std::string& setUp = "");
 
 }  // namespace shadeport::test

@@ -87,9 +87,16 @@ std::string CudaDialect::vectorType(const Type* type, Speller& speller) {
   std::string name = cudaNumberName(type);
   if (isBuiltIn(type)) return name;
   const bool isAligned = !type->holdsBools() && type->count != 3;
-  define(fmt::format("struct {}{} {{ {} {}; }};",
-                     isAligned ? fmt::format("alignas({}) ", isWideVector(type) ? 16 : 2 * type->count) : "", name,
-                     speller.type(type->element), join(std::span(kComponents).first(type->count), ", ")));
+  const std::string definition =
+      fmt::format("struct {}{} {{ {} {}; }};",
+                  isAligned ? fmt::format("alignas({}) ", isWideVector(type) ? 16 : 2 * type->count) : "", name,
+                  speller.type(type->element), join(std::span(kComponents).first(type->count), ", "));
+  // A texel may be a wide vector, and the image functions stand in the first section.
+  if (isWideVector(type)) {
+    support_.add(definition);
+  } else {
+    define(definition);
+  }
   return name;
 }
 
