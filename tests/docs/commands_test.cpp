@@ -70,7 +70,10 @@ class Commands : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     for (const char* name : {"shaders", "examples", "tests", "docs"}) {
-      if (page_.find(name + std::string("/")) == std::string::npos) continue;
+      // The test program itself reads them all as it starts.
+      if (page_.find(name + std::string("/")) == std::string::npos &&
+          page_.find("shadeport-tests") == std::string::npos)
+        continue;
       fs::copy(sourcePath(name), folder_.path(name), fs::copy_options::recursive);
     }
     fs::create_directory(folder_.path("build"));

@@ -23,7 +23,7 @@ std::string faultIn(const Pair& pair, Executor executor, const Mesh& mesh, const
     ++tally.unsplit;
     return "";
   }
-  const std::string fault = mesh.status == Status::Ran ? findDifference(mesh, original) : mesh.message;
+  std::string fault = mesh.status == Status::Ran ? findDifference(mesh, original) : mesh.message;
   tally.agreed += fault.empty() ? 1 : 0;
   return fault;
 }
@@ -32,7 +32,8 @@ std::string faultIn(const Pair& pair, Executor executor, const Mesh& mesh, const
 
 Pair pairOf(std::string name, Source control, Source evaluation, uint32_t patchSize, uint32_t patches) {
   Job job{.source = std::move(control), .options = {.stage = Stage::TessControl, .validateIr = true}};
-  job.options.tessellation = {.patchSize = patchSize, .pair = evaluation.path, .pairContent = evaluation.content};
+  job.options.tessellation = {
+      .patchSize = patchSize, .pair = std::move(evaluation.path), .pairContent = std::move(evaluation.content)};
   job.buffers[{}] = toBytes(Random(2).words(kCounters, 50));
   const auto points = [patches](const StageRecord& record, uint32_t count) {
     Random random(1);
