@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backend/common/speller.h"
 #include "ir/constant.h"
 #include "support/diagnostics.h"
