@@ -154,6 +154,7 @@ class ShaderWriter {
       }
     }
     std::vector<std::string> texts;
+    texts.reserve(entries.size());
     for (const auto& [entry, targets] : entries) texts.push_back(entryText(targets));
     if (entries.size() == 1) return structs_.text() + texts[0];
     std::string text = structs_.text();

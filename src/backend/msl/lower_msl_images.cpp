@@ -71,7 +71,7 @@ class ImageLowering {
     const Type* four = types_.vector(image_->element, 4);
     // A depth texture has no other channel to gather.
     if (shape_.depth && component != 0 && (present_ & kImageCompare) == 0)
-      return b_.number(inst_->type, component / 3U);
+      return b_.number(inst_->type, component == 3 ? 1 : 0);
     return result(b_.emit(Op::ImageGather, four, arguments_, {present_, shape_.depth ? 0 : component}));
   }
 
