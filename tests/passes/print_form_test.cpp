@@ -46,13 +46,19 @@ TEST(PrintForm, MergeComponentStores) {
 }
 
 TEST(PrintForm, InitializeVariables) {
-  expectRewrites(initializeVariables,
-                 {
-                     {"set in one arm", "%x: ptr<function, u32> = var | if %c { store %x, %u } | %a = load %x",
-                      "%x: ptr<function, u32> = var 0u | if %c { store %x, %u } | %a = load %x"},
-                     {"set in both arms",
-                      "%x: ptr<function, u32> = var | if %c { store %x, %u } else { store %x, %w } | %a = load %x"},
-                 });
+  expectRewrites(
+      initializeVariables,
+      {
+          {"set in one arm", "%x: ptr<function, u32> = var | if %c { store %x, %u } | %a = load %x",
+           "%x: ptr<function, u32> = var 0u | if %c { store %x, %u } | %a = load %x"},
+          {"an array with an element that nothing sets",
+           "%x: ptr<function, array<u32, 2>> = var | %p = access %x, 0u | store %p, %u | %a = load %x",
+           "%x: ptr<function, array<u32, 2>> = var array<u32, 2>() | %p = access %x, 0u | store %p, %u | %a = load %x"},
+          {"an array that is set by a running index",
+           "%x: ptr<function, array<u32, 2>> = var | %p = access %x, %w | store %p, %u | %a = load %x"},
+          {"set in both arms",
+           "%x: ptr<function, u32> = var | if %c { store %x, %u } else { store %x, %w } | %a = load %x"},
+      });
 }
 
 TEST(PrintForm, DissolveContinuing) {
