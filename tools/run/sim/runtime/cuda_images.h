@@ -91,12 +91,12 @@ inline void* surfaceBytes(const ShadeportCall& call, ShadeportHandle object, Arr
     at[i] = at[i] < 0 ? 0 : lasts[i];
   }
   const ShadeportPlace place = {{at[0] / texelBytes, at[1], at[2]}, at[3] / samples, 0, at[3] % samples};
-  return (char*)shadeport_texel_address(&call, object, &place) + at[0] % texelBytes;
+  return __builtin_bit_cast(char*, shadeport_texel_address(&call, object, &place)) + at[0] % texelBytes;
 }
 
 template <class T>
 constexpr unsigned surfaceElementBytes() {
-  static_assert(sizeof(T) <= 16 && sizeof(T) % 3 != 0 && sizeof(firstChannel(T())) > 0,
+  static_assert(sizeof(T) <= 16 && sizeof(T) % 3 != 0 && alignof(decltype(firstChannel(T()))) <= 8,
                 "a surface is accessed by 1, 2, 4, 8 or 16 bytes");
   return sizeof(T);
 }

@@ -145,10 +145,10 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return unsigned(((unsigned long)high << 32 | low) >> (shift & 31));
 }
-inline int __dp4a(char4 a, char4 b, int sum) {
+inline int __dp4a(const char4& a, const char4& b, int sum) {
   return int(unsigned(sum) + (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w));
 }
-inline unsigned __dp4a(uchar4 a, uchar4 b, unsigned sum) {
+inline unsigned __dp4a(const uchar4& a, const uchar4& b, unsigned sum) {
   return sum + (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w);
 }
 inline int __dp4a(int a, int b, int sum) { return __dp4a(__sim::fromBits<char4>(a), __sim::fromBits<char4>(b), sum); }
