@@ -28,13 +28,12 @@ install_from_git() {
   needs git
   git -C "$source" rev-parse --git-dir &>/dev/null || skip "the sources are not in a git repository"
   local SHADEPORT_URL=file://$source
-  # The quickest honest build: no optimisation, and clang's precompiled headers where there is a clang.
-  local -x CMAKE_GENERATOR=Ninja CMAKE_PREFIX_PATH=$source/.deps:${CMAKE_PREFIX_PATH:-} CXX=${CXX:-c++}
+  # The quickest honest build: no optimisation, and the sources in groups unless they clash there.
+  local -x CMAKE_GENERATOR=Ninja CMAKE_PREFIX_PATH=$source/.deps:${CMAKE_PREFIX_PATH:-}
   local -x CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
-  ! command -v clang++ >/dev/null || CXX=clang++
   git clone "$SHADEPORT_URL" shadeport
-  cmake -S shadeport -B shadeport/build -DSHADEPORT_BUILD_RUNNER=OFF -DCMAKE_BUILD_TYPE=None -DSHADEPORT_PRECOMPILE_HEADERS=ON
-  cmake --build shadeport/build
+  cmake -S shadeport -B shadeport/build -DSHADEPORT_BUILD_RUNNER=OFF -DCMAKE_BUILD_TYPE=None -DSHADEPORT_UNITY_BUILD=ON
+  cmake --build shadeport/build || { cmake shadeport/build -DSHADEPORT_UNITY_BUILD=OFF && cmake --build shadeport/build; }
   cmake --install shadeport/build --prefix "$HOME/.local"
   rm -rf shadeport
 }
