@@ -19,7 +19,6 @@ from .program import (
     literal,
     name,
     order_matters,
-    touched_by,
     written_by,
 )
 from .shader_types import (
@@ -200,10 +199,6 @@ class Expressions:
             partial(self._operand, letter, operand_type(letter, type_, source, free_size), depth)
             for letter in operation.operands
         )
-        # glslang folds these two wrongly for integers that do not have 32 bits.
-        is_misfolded = operation.glsl in ("abs", "sign") and not source.is_float and source.bits != 32
-        if is_misfolded and GLSL in self.languages and all(v.storage is Storage.CONSTANT for v in touched_by(args[0])):
-            return args[0]
         return Expr(Form.OPERATION, type_, args, operation)
 
     def _operand(self, letter: str, type_: Type, depth: int) -> Expr:

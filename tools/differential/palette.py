@@ -94,7 +94,7 @@ class Palette:
 
     def _array(self) -> Type:
         element = self.type(0.5)
-        # glslang folds the constructor of an array of one array of matrices to the wrong numbers.
+        # A constant array of one array of matrices is refused in GLSL.
         array = Array(element, self.pick((2, 3) if isinstance(element, Array) else (1, 2, 2, 3, 3, 4)))
         return array if count_numbers(array) <= MOST_NUMBERS_IN_A_TYPE else self._array()
 

@@ -49,8 +49,9 @@ void setEnvironment(glslang::TShader& shader, VulkanVersion version) {
   shader.setAutoMapLocations(true);
 }
 
-EShMessages messageRules() {
+EShMessages messageRules(bool printsTree = false) {
   int rules = EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo | EShMsgCascadingErrors;
+  if (printsTree) rules |= EShMsgAST;
 #if GLSLANG_VERSION_MAJOR >= 15
   rules |= EShMsgDisplayErrorColumn;
 #endif
@@ -85,12 +86,14 @@ void run(const GlslangRequest& request, GlslangAnswer& answer) {
   shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
 
   Includer includer(request);
-  answer.succeeded = request.onlyPreprocesses
-                         ? shader.preprocess(GetDefaultResources(), kDefaultVersion, ENoProfile, false, false,
-                                             messageRules(), &answer.preprocessed, includer)
-                         : shader.parse(GetDefaultResources(), kDefaultVersion, false, messageRules(), includer);
+  const EShMessages rules = messageRules(request.goal == GlslangGoal::Tree);
+  answer.succeeded = request.goal == GlslangGoal::Preprocess
+                         ? shader.preprocess(GetDefaultResources(), kDefaultVersion, ENoProfile, false, false, rules,
+                                             &answer.text, includer)
+                         : shader.parse(GetDefaultResources(), kDefaultVersion, false, rules, includer);
   answer.log = shader.getInfoLog();
-  if (answer.succeeded && !request.onlyPreprocesses) linkAndGenerate(shader, answer);
+  if (answer.succeeded && request.goal == GlslangGoal::Tree) answer.text = shader.getInfoDebugLog();
+  if (answer.succeeded && request.goal == GlslangGoal::Module) linkAndGenerate(shader, answer);
 }
 
 }  // namespace

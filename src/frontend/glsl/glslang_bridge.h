@@ -17,6 +17,8 @@ struct GlslangInclude {
   std::string_view text;
 };
 
+enum class GlslangGoal { Preprocess, Parse, Tree, Module };
+
 struct GlslangRequest {
   std::string name;
   std::string_view source;
@@ -24,7 +26,7 @@ struct GlslangRequest {
   std::string entry;
   Stage stage = Stage::Compute;
   VulkanVersion version = VulkanVersion::V1_2;
-  bool onlyPreprocesses = false;
+  GlslangGoal goal = GlslangGoal::Module;
   std::function<GlslangInclude(const char* name, bool angled, const char* includer, size_t depth)> include;
 };
 
@@ -33,7 +35,7 @@ struct GlslangAnswer {
   std::string log;
   std::string generatorLog;
   std::vector<uint32_t> words;
-  std::string preprocessed;
+  std::string text;  ///< The preprocessed source, or the syntax tree.
 };
 
 }  // namespace shadeport::frontend

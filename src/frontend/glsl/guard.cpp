@@ -9,14 +9,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/diagnostics.h"
 #include "support/limits.h"
 
 namespace shadeport::frontend {
 namespace {
-
-using hlsl::Token;
-using hlsl::TokenKind;
-using Tokens = std::span<const Token>;
 
 /// Twice HLSL's, as brackets count too, and as it is only estimated.
 constexpr uint32_t kSyntaxDepth = 2 * limits::kExpressionDepth;
@@ -28,14 +25,6 @@ constexpr uint32_t kSurelyTooManyCalls = 4 * limits::kCallDepth;
 void require(bool holds, const Token& at, std::string_view what, uint64_t limit) {
   if (!holds) throw CompileError(at.position.location, fmt::format("{} the limit of {}", what, limit));
 }
-
-/// A punctuator of one character, or else zero.
-char markOf(const Token& token) {
-  return token.kind == TokenKind::Punctuator && token.text.size() == 1 ? token.text[0] : '\0';
-}
-
-bool opens(char mark) { return mark == '(' || mark == '[' || mark == '{'; }
-bool closes(char mark) { return mark == ')' || mark == ']' || mark == '}'; }
 
 /// Estimates the height of the syntax tree, which glslang walks by recursion, from runs of operators that bind alike.
 class SyntaxDepth {
@@ -250,12 +239,6 @@ void checkCallDepth(Tokens tokens) {
 }
 
 }  // namespace
-
-hlsl::TokenStream rehearseGlsl(const Input& input, const hlsl::IncludeFinder& find) {
-  std::vector<Define> macros = {{"__VERSION__", "460"}, {"VULKAN", "100"}, {"GL_core_profile"}};
-  macros.insert(macros.end(), input.options.defines.begin(), input.options.defines.end());
-  return hlsl::rehearse(input.files, macros, find);
-}
 
 void checkGlslLimits(Tokens tokens, uint32_t controlDepth) {
   SyntaxDepth(controlDepth).check(tokens);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <unordered_set>
 
 #include "frontend/hlsl/preprocess/condition.h"
 #include "frontend/hlsl/preprocess/expander.h"
@@ -19,6 +20,7 @@ using Line = std::span<const Token>;
 
 // In tokens: finding a file is slow, and passing over a token is quick.
 constexpr size_t kCostOfInclude = 256;
+constexpr size_t kCostOfForeignMacro = 4096;
 constexpr size_t kSkippedTokensForOne = 16;
 constexpr size_t kFileNamesForOne = 16;
 constexpr size_t kRereadBytesForOne = 16;
@@ -46,9 +48,9 @@ std::optional<HeaderName> writtenHeaderName(Line line) {
 class Preprocessor final : TokenSource {
  public:
   Preprocessor(SourceFiles& files, Reporter& reporter, std::span<const std::string> directories, TextPool& texts,
-               const IncludeFinder* foreignFinder = nullptr)
+               ForeignPreprocessor* foreign = nullptr)
       : sources_(files),
-        foreignFinder_(foreignFinder),
+        foreign_(foreign),
         reporter_(reporter),
         texts_(texts),
         files_(files, reporter, directories, texts),
@@ -129,8 +131,9 @@ class Preprocessor final : TokenSource {
     expander_.spend(line.size() / (isSkipping() ? kSkippedTokensForOne : 1), name.position);
     if (conditional(name, rest) || isSkipping()) return std::nullopt;
     const bool isFollowed = name.text == "define" || name.text == "undef" || name.text == "line";
-    if (foreignFinder_ != nullptr && !isFollowed) {
+    if (foreign_ != nullptr && !isFollowed) {
       if (name.text == "include") includeForeign(name, rest);
+      if (name.text == "version") foreignVersion_ = spell(rest);
       return std::nullopt;
     }
     if (name.text == "pragma") return pragma(rest);
@@ -185,18 +188,31 @@ class Preprocessor final : TokenSource {
     return true;
   }
 
+  /// A foreign macro is defined when a condition first names it.
+  const Macro* findMacro(const Token& name) {
+    const bool mayBeForeign =
+        foreign_ != nullptr && name.kind == TokenKind::Identifier && foreign_->mayPredefine(name.text);
+    if (mayBeForeign && macros_.find(name) == nullptr && askedNames_.insert(name.text).second) {
+      expander_.spend(kCostOfForeignMacro, name.position);
+      const std::string value = foreign_->predefinedValue(name.text, foreignVersion_);
+      if (!value.empty()) define({std::string(name.text), value});
+    }
+    return macros_.find(name);
+  }
+
   bool test(const Token& directive, Line rest) {
     if (directive.text.ends_with("def")) {
       if (!hasMacroName(directive, rest)) return false;
       if (rest.size() > 1) {
         reporter_.warning(rest[1].position, fmt::format("#{} tests one name; the rest is ignored", directive.text));
       }
-      return (macros_.find(rest[0]) != nullptr) == (directive.text == "ifdef");
+      return (findMacro(rest[0]) != nullptr) == (directive.text == "ifdef");
     }
     std::vector<Token> tokens;
     expander_.enter(rest);
     for (Token token = expander_.next(); token.kind != TokenKind::End; token = expander_.next()) {
-      const Macro* macro = macros_.find(token);
+      const Macro* macro = findMacro(token);
+      if (macro != nullptr && askedNames_.contains(token.text) && !macro->body.empty()) token = macro->body[0];
       if (token.text == "defined" || (macro != nullptr && macro->kind == Macro::Kind::Operator)) {
         token.text = (token.text == "defined" ? isDefined(token) : hasCapability(token)) ? "1" : "0";
         token.kind = TokenKind::Number;
@@ -215,7 +231,7 @@ class Preprocessor final : TokenSource {
     if (name.kind != TokenKind::Identifier || (hasParentheses && expander_.nextUnexpanded().text != ")")) {
       error(op.position, "expected 'defined NAME' or 'defined(NAME)'");
     }
-    return macros_.find(name) != nullptr;
+    return findMacro(name) != nullptr;
   }
 
   /// The unexpanded tokens between the parentheses that follow `op`.
@@ -271,7 +287,7 @@ class Preprocessor final : TokenSource {
     const HeaderName name = headerName(directive, rest);
     FileId file = 0;
     try {
-      file = (*foreignFinder_)(name.path, name.isAngled, {.file = files_.innermost()});
+      file = foreign_->findInclude(name.path, name.isAngled, {.file = files_.innermost()});
     } catch (const CompileError&) {
       return;
     }
@@ -321,7 +337,9 @@ class Preprocessor final : TokenSource {
   }
 
   const SourceFiles& sources_;
-  const IncludeFinder* foreignFinder_;  ///< Only in a rehearsal.
+  ForeignPreprocessor* foreign_;  ///< Only in a rehearsal.
+  std::string foreignVersion_;
+  std::unordered_set<std::string_view> askedNames_;
   Reporter& reporter_;
   TextPool& texts_;
   FileStack files_;
@@ -344,12 +362,12 @@ TokenStream preprocess(SourceFiles& files, Reporter& reporter, std::span<const D
   return stream;
 }
 
-TokenStream rehearse(SourceFiles& files, std::span<const Define> defines, const IncludeFinder& find) {
+TokenStream rehearse(SourceFiles& files, std::span<const Define> defines, ForeignPreprocessor& foreign) {
   Diagnostics unheard(files);
   Reporter reporter(unheard);
   TokenStream stream{.tokens = {Token()}, .texts = std::make_shared<TextPool>()};
   try {
-    stream.tokens = Preprocessor(files, reporter, {}, *stream.texts, &find).run(defines);
+    stream.tokens = Preprocessor(files, reporter, {}, *stream.texts, &foreign).run(defines);
   } catch (const FatalError& error) {
     if (error.isPastLimit) throw CompileError(error.position.location, error.message);
   } catch (const CompileError&) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -28,11 +27,20 @@ struct TokenStream {
 TokenStream preprocess(SourceFiles& files, Reporter& reporter, std::span<const Define> defines,
                        std::span<const std::string> includeDirectories);
 
-/// Throws CompileError.
-using IncludeFinder = std::function<FileId(std::string_view name, bool angled, Location from)>;
+/// What a rehearsal asks of the preprocessor that it stands in for.
+class ForeignPreprocessor {
+ public:
+  virtual ~ForeignPreprocessor() = default;
+
+  /// Throws CompileError.
+  virtual FileId findInclude(std::string_view name, bool angled, Location from) = 0;
+  virtual bool mayPredefine(std::string_view name) const = 0;
+  /// A number, or nothing for no macro. `version` is what follows `#version`. This may be slow.
+  virtual std::string predefinedValue(std::string_view name, std::string_view version) = 0;
+};
 
 /// Foresees what the preprocessor of another language will do, such as GLSL's. It follows only conditions, macros,
 /// includes and `#line`. Throws CompileError past a limit; after any other fatal fault, the stream holds only End.
-TokenStream rehearse(SourceFiles& files, std::span<const Define> defines, const IncludeFinder& find);
+TokenStream rehearse(SourceFiles& files, std::span<const Define> defines, ForeignPreprocessor& foreign);
 
 }  // namespace shadeport::hlsl
