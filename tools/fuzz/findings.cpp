@@ -11,14 +11,16 @@ void reportFinding(std::string_view what) {
   std::abort();
 }
 
-void forbid(const Result& result, std::string_view words) {
+void forbid(const Result& result, std::string_view input, std::string_view words) {
+  // libFuzzer learns the words from this comparison, and `#error` repeats them.
+  if (input.find(words) != std::string_view::npos) return;
   for (const Diagnostic& diagnostic : result.diagnostics) {
-    if (diagnostic.message.find(words) != std::string::npos) reportFinding(toText(diagnostic));
+    if (diagnostic.message.starts_with(words)) reportFinding(toText(diagnostic));
   }
 }
 
-void checkResult(const Result& result) {
-  forbid(result, "internal error, which is a fault in Shadeport");
+void checkResult(const Result& result, std::string_view input) {
+  forbid(result, input, "internal error, which is a fault in Shadeport");
   if (result.ok() == result.outputs.empty()) reportFinding("there are both errors and outputs, or neither");
   for (const Diagnostic& diagnostic : result.diagnostics) {
     if (toText(diagnostic).empty() || diagnostic.line == 0) reportFinding("a message has no place");

@@ -57,8 +57,8 @@ void fuzzHlsl(std::string_view text) {
   };
   const Source source{kInput, files.at(kInput)};
   const Result result = text.starts_with("//-E") ? preprocess(source, options) : compile(source, options);
-  checkResult(result);
-  forbid(result, "invalid SPIR-V: ");
+  checkResult(result, text);
+  forbid(result, text, "invalid SPIR-V: ");
 }
 
 }  // namespace

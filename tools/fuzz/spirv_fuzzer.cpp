@@ -54,7 +54,7 @@ void fuzzSpirv(std::string_view bytes) {
   const Source source{isBinary ? "input.spv" : "input.spvasm", std::string(bytes)};
   looksLikeShader(source);
   const Result result = compile(source, options);
-  checkResult(result);
+  checkResult(result, bytes);
   if (result.ok() && !translates) readValid(spirv::fromBytes(result.outputs[0].code), (choice & 64) == 0);
 }
 
