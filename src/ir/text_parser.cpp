@@ -79,7 +79,10 @@ class TextParser : ValueParser {
     if (op.op == Op::Select) return isScalar(operands[0]) && operands[1]->type == type && operands[2]->type == type;
     if (!type->isScalar() || !std::ranges::all_of(operands, isScalar)) return false;
     if (op.op == Op::Convert || op.op == Op::Bitcast) return true;
-    return op.effects == kPure && op.typing != Typing::Special && resultType(types_, op.op, operands, {}) == type;
+    const bool areAlike = op.typing == Typing::First ||
+                          std::ranges::count(operands, operands[0]->type, &Inst::type) == std::ssize(operands);
+    return areAlike && op.effects == kPure && op.typing != Typing::Special &&
+           resultType(types_, op.op, operands, {}) == type;
   }
 
   const OpInfo& parseOp() {

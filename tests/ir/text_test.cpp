@@ -90,6 +90,7 @@ TEST(IrText, NothingIllFormedIsBuilt) {
            inFunction("") + "\n" + inFunction(""),
            structs,
            constant + "%t: u32 = extract %s",
+           constant + "%t: u32 = div 0f, %s",
            constant + "%t: vec2<u32> = construct %s",
            std::string("struct $S { a: u32 }\n%g = global ptr<storage, $S> layout [0, 4]"),
            std::string("struct $S { a: array<u32, 2> }\n%g = global ptr<storage, $S> layout [0]"),
