@@ -61,9 +61,10 @@ std::vector<Diagnostic> warningsOfRule(const Request& request, std::span<const s
          .rule = "depfile"});
   };
   if (request.depfileTarget.empty()) {
-    for (const std::string& output : outputs) check(output, "=%");
+    for (const std::string& output : outputs) check(output, "=%*?[");
   }
   check(dependencies[0], "=");
+  for (const std::string& dependency : dependencies) check(dependency, "*?[");
   return warnings;
 }
 

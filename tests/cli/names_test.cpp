@@ -145,6 +145,7 @@ TEST_F(Names, MakeReadsEachPathOfADepfileAsAPath) {
   EXPECT_FALSE(fs::exists("ran"));
   expectSays(0, {"a.comp", "-o", "os=linux/a.cu", "-MD"}, "misreads the '=' of 'os=linux/a.cu'");
   EXPECT_EQ(succeeds({"a.comp", "-o", "50%/a.cu", "-MD", "-Wno-depfile"}), "");
+  expectSays(0, {"a.comp", "-o", "a[1].cu", "-MD"}, "misreads the '[' of 'a[1].cu'");
   expectSays(2, {"a.comp", "-o", "a\nb.cu", "-MD"}, "line break");
 }
 
