@@ -156,7 +156,8 @@ TEST_F(CommandLine, AFullDiskOrAClosedPipeLeavesOldOutputsWhole) {
   write("b.json", "old");
   const std::string translate = "\"$0\" b.hlsl -e first --reflect b.json -t cuda";
   // The kernel is under this limit of 512 bytes, and its reflection is over it.
-  const std::string smallDisk = "trap '' XFSZ; ulimit -f 1; ";
+  // A build that counts coverage would complain of its own file.
+  const std::string smallDisk = "export LLVM_PROFILE_FILE=/dev/null; trap '' XFSZ; ulimit -f 1; ";
   // Descriptor 4 is a pipe whose only reader is gone.
   const std::string closedPipe = "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; ";
   const std::pair<std::string, std::string> cases[] = {
