@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "ir/module.h"
@@ -19,8 +18,7 @@ struct Job {
   Reflection& reflection;
   const SourceFiles& files;
   bool isTidy = false;  ///< The driver has tidied the module, once for all targets.
-  /// What HLSL declares of writable images without a format: see frontend::Module::texelFormats.
-  const std::map<std::string, std::string>* texelFormats = nullptr;
+  const DeclaredTexels* texels = nullptr;
 };
 
 /// The macro that sets a specialisation constant in text output.

@@ -116,10 +116,12 @@ Output Translator::spirvOutput(Target target) const {
   const bool isWhole = !optimized_ && declarations_.size() == plain_.entryPoints().size();
   const bool isKnown = loaded_.needsScalarLayout == false || (isWhole && loaded_.needsScalarLayout.has_value());
   const bool needsScalarLayout = isKnown ? loaded_.needsScalarLayout == true : spirv::needsScalarBlockLayout(words);
+  const bool needsMaintenance9 = spirv::hasBitOperationsOfOtherWidths(optimized_ ? *optimized_ : plain_);
   for (const Entry& entry : entries_) {
     Reflection& reflection = output.reflections.emplace_back(entry.reflection);
     reflection.target = target;
     if (needsScalarLayout) reflection.requiredFeatures.emplace_back("scalarBlockLayout");
+    if (needsMaintenance9) reflection.requiredFeatures.emplace_back("maintenance9");
   }
   moveBindings(words, output.reflections, options_);
   output.code = target == Target::Spirv ? spirv::toBytes(words) : spirv::disassemble(words);
@@ -201,8 +203,7 @@ Output Translator::textOutput(Target target, const Entry& entry, bool keepsConst
   Output output{.target = target};
   Reflection& reflection = output.reflections.emplace_back(std::move(reading.reflection));
   reflection.target = target;
-  const backend::Job job{*reading.module,      options_, passes_, reflection, files_, !entry.tessellation,
-                         &loaded_.texelFormats};
+  const backend::Job job{*reading.module, options_, passes_, reflection, files_, !entry.tessellation, &loaded_.texels};
   output.code = entry.tessellation       ? entry.tessellation->translate(target, job)
                 : target == Target::Hlsl ? backend::translateToHlsl(job)
                 : target == Target::Msl  ? backend::translateToMsl(job)

@@ -8,6 +8,7 @@
 
 #include "shadeport/options.h"
 #include "shadeport/reflection.h"
+#include "support/declared_texel.h"
 #include "support/diagnostics.h"
 #include "support/source_files.h"
 
@@ -26,8 +27,7 @@ struct Module {
   std::vector<uint32_t> words;
   std::map<std::string, Attributes> attributes;  ///< By entry point.
   std::map<std::string, std::string> counters;   ///< The name of each counter resource, to its buffer's name.
-  /// For each writable image without a format, by name: its channels and their normalisation, such as "rg_unorm".
-  std::map<std::string, std::string> texelFormats;
+  DeclaredTexels texels;
 };
 
 // A front end refuses its input by reporting errors or by throwing CompileError.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ir/arena.h"
+#include "support/declared_texel.h"
 
 namespace shadeport::ir {
 
@@ -54,6 +55,7 @@ struct ImageShape {
   bool readOnly = false;
   bool writeOnly = false;
   bool coherent = false;
+  DeclaredTexel texel;  ///< Of a storage image without a format.
 
   bool operator==(const ImageShape&) const = default;
 };
@@ -97,6 +99,8 @@ struct Type {
   const Type* scalar() const { return is(TypeKind::Vector) || is(TypeKind::Matrix) ? element->scalar() : this; }
   bool holdsBools() const { return scalar()->is(TypeKind::Bool); }
   bool holdsFloats() const { return scalar()->is(TypeKind::Float); }
+  bool holdsHalves() const { return holdsFloats() && scalar()->bits == 16; }
+  bool holdsDoubles() const { return holdsFloats() && scalar()->bits == 64; }
   bool holdsSigned() const { return scalar()->is(TypeKind::Int); }
   bool holdsUnsigned() const { return scalar()->is(TypeKind::Uint); }
   bool holdsIntegers() const { return holdsSigned() || holdsUnsigned(); }

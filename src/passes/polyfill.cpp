@@ -33,11 +33,6 @@ Inst* cook(Builder& b, const Recipe& recipe, const Operands& operands, bool prec
   return result;
 }
 
-bool isOnDoubles(const Inst* inst) {
-  const Type* scalar = inst->operands[0]->type->scalar();
-  return scalar->holdsFloats() && scalar->bits == 64;
-}
-
 bool staysInRange(const Inst* inst) {
   const bool picksOrShrinks = inst->is(Op::Shr) || inst->is(Op::Rem) || (inst->op >= Op::Sign && inst->op <= Op::Clamp);
   return picksOrShrinks && inst->type->holdsIntegers();
@@ -53,7 +48,7 @@ class Polyfill {
       return result;
     }
     const Type* type = inst->operands[0]->type;
-    const Recipe* forScalars = isOnDoubles(inst) ? findIn(doubleRecipes(), inst->op) : nullptr;
+    const Recipe* forScalars = type->holdsDoubles() ? findIn(doubleRecipes(), inst->op) : nullptr;
     if (forScalars == nullptr) return follow(b, recipeFor(inst->op), inst);
     if (type->isScalar()) return follow(b, *forScalars, inst);
     Operands components;
@@ -79,7 +74,8 @@ class Polyfill {
     if (recipe.signature.empty() || isTrivial) return cook(b, recipe, inst->operands, inst->has(kPrecise));
     const bool precise = keepsPrecise_ && inst->has(kPrecise);
     // DXC prefers its own function for floats to an overload for doubles.
-    const std::string prefix = std::string(precise ? "precise_" : "") + (isOnDoubles(inst) ? "double_" : "");
+    const std::string prefix =
+        std::string(precise ? "precise_" : "") + (inst->operands[0]->type->holdsDoubles() ? "double_" : "");
     Inst* call = helpers_.call(b, prefix + std::string(recipe.signature), inst->operands,
                                [&](Builder& inside, const Operands& in) { return cook(inside, recipe, in, precise); });
     call->flags = inst->flags;

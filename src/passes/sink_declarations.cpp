@@ -106,20 +106,25 @@ class Sinker {
   Body old_;
 };
 
-bool assignsFirst(const Body& body, const Inst* variable) {
-  const auto uses = [&](const Inst* inst) { return std::ranges::count(inst->operands, variable) > 0; };
-  for (Inst* inst : body) {
-    if (anyWithin(inst, uses)) return definitelyAssigns(inst, variable);
-    if (anyWithin(inst, [](const Inst* nested) { return nested->is(Op::Return); })) return false;
-  }
-  return false;
-}
-
 }  // namespace
 
-bool definitelyAssigns(const Inst* inst, const Inst* variable) {
-  if (inst->is(Op::Store)) return inst->operands[0] == variable;
-  return inst->is(Op::If) && assignsFirst(inst->bodies[0], variable) && assignsFirst(inst->bodies[1], variable);
+bool assignsFirst(std::span<Inst* const> statements, const Inst* variable, const std::set<const Inst*>& outputs) {
+  const auto matters = [&](const Inst* inst) {
+    return inst->is(Op::Return) || std::ranges::count(inst->operands, variable) > 0;
+  };
+  const auto first = std::ranges::find_if(statements, [&](Inst* inst) { return anyWithin(inst, matters); });
+  return first != statements.end() && definitelyAssigns(*first, variable, outputs);
+}
+
+bool definitelyAssigns(const Inst* inst, const Inst* variable, const std::set<const Inst*>& outputs) {
+  if (inst->is(Op::Store)) return inst->operands[0] == variable && inst->literals.empty();
+  if (inst->is(Op::Call)) {
+    const auto argument = std::ranges::find(inst->operands, variable);
+    return argument != inst->operands.end() &&
+           outputs.contains(inst->callee->parameters[argument - inst->operands.begin()]);
+  }
+  return inst->is(Op::If) && assignsFirst(inst->bodies[0], variable, outputs) &&
+         assignsFirst(inst->bodies[1], variable, outputs);
 }
 
 void sinkDeclarations(Module& module) {

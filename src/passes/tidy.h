@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <span>
+
 #include "ir/module.h"
 
 // Passes that undo the habits of SPIR-V producers, so that the output reads like its source. One file each.
@@ -26,8 +29,12 @@ void simplify(ir::Module& module);
 
 /// Moves each variable down to its first use, and makes a first assignment its initialiser.
 void sinkDeclarations(ir::Module& module);
-/// True if every path through the instruction assigns the whole variable before it reads it.
-bool definitelyAssigns(const ir::Inst* inst, const ir::Inst* variable);
+/// True if every path through the instruction assigns the whole variable before it reads it. A call does if
+/// the variable is for one of the parameters in `outputs`.
+bool definitelyAssigns(const ir::Inst* inst, const ir::Inst* variable, const std::set<const ir::Inst*>& outputs = {});
+/// The same for the first of the statements that uses the variable, if none returns before it.
+bool assignsFirst(std::span<ir::Inst* const> statements, const ir::Inst* variable,
+                  const std::set<const ir::Inst*>& outputs);
 
 /// Folds a fence into the barrier beside it. A device-wide fence stays, unless the target's barriers reach that far.
 void mergeFences(ir::Module& module, bool barriersReachDevice);

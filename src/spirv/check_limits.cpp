@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "spirv/edit.h"
+#include "spirv/newer_opcodes.h"
 #include "support/diagnostics.h"
 #include "support/limits.h"
 
@@ -18,8 +19,9 @@ namespace {
 
 using enum spv::Op;
 
-/// Older headers lack these names.
-bool replicatesConstant(spv::Op op) { return op == static_cast<spv::Op>(4461) || op == static_cast<spv::Op>(4462); }
+bool replicatesConstant(spv::Op op) {
+  return op == kOpConstantCompositeReplicate || op == kOpSpecConstantCompositeReplicate;
+}
 
 struct Excess : std::runtime_error {
   Excess(size_t at, const std::string& message) : std::runtime_error(message), instruction(at) {}

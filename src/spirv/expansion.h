@@ -4,8 +4,11 @@
 
 namespace shadeport::spirv {
 
-/// Whether a valid module would grow too much if all its calls were inlined and its unroll hints followed. The
+/// Unknown if it would be bearable, but for loops whose counts are computed.
+enum class Growth { Bearable, Unknown, TooMuch };
+
+/// How a valid module would grow if all its calls were inlined and its unroll hints followed. The
 /// optimiser does both without asking, in quadratic time and memory.
-bool growsTooMuch(WordSpan words);
+Growth estimateGrowth(WordSpan words);
 
 }  // namespace shadeport::spirv

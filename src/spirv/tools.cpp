@@ -7,12 +7,9 @@
 #include <locale>
 #include <spirv-tools/libspirv.hpp>
 
-#include "spirv/bool_nulls.h"
 #include "spirv/check_limits.h"
 #include "spirv/edit.h"
-#include "spirv/expansion.h"
-#include "spirv/logical_copies.h"
-#include "spirv/optimizer_bridge.h"
+#include "spirv/tool_calls.h"
 #include "support/diagnostics.h"
 #include "support/limits.h"
 #include "support/text.h"
@@ -20,51 +17,10 @@
 namespace shadeport::spirv {
 namespace {
 
-/// The first error that SPIRV-Tools reports.
-struct FirstError {
-  std::string message;
-  spv_position_t position{};
-
-  spvtools::MessageConsumer consumer() {
-    return [this](spv_message_level_t level, const char*, const spv_position_t& at, const char* text) {
-      if (level > SPV_MSG_ERROR || !message.empty()) return;
-      // The validator puts the instruction on a line of its own.
-      for (const char c : std::string_view(text)) {
-        const bool isSpace = c == '\n' || c == ' ';
-        if (!isSpace || !message.ends_with(' ')) message += isSpace ? ' ' : c;
-      }
-      if (message.ends_with(' ')) message.pop_back();
-      position = at;
-    };
-  }
-};
-
-spv_target_env environmentOf(WordSpan words) {
-  const uint32_t minor = words[1] >> 8 & 0xFF;
-  if (minor <= 3) return SPV_ENV_VULKAN_1_1;
-  return minor <= 5 ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
-}
-
 /// VK_KHR_maintenance9 allows bit operations of every width. Older SPIRV-Tools has no such option.
 template <typename Options>
 void allowBitOperationsOfAnyWidth(Options& options) {
   if constexpr (requires { options.SetAllowVulkan32BitBitwise(true); }) options.SetAllowVulkan32BitBitwise(true);
-}
-
-/// Naming the ids takes as long as all the checks, and only a message needs it.
-bool isValid(WordSpan words, bool scalarLayout, FirstError& error, bool withNames = false) {
-  spvtools::SpirvTools tools(environmentOf(words));
-  tools.SetMessageConsumer(error.consumer());
-  spvtools::ValidatorOptions options;
-  options.SetFriendlyNames(withNames);
-  options.SetRelaxBlockLayout(true);
-  options.SetUniformBufferStandardLayout(true);
-  options.SetScalarBlockLayout(scalarLayout);
-  options.SetWorkgroupScalarBlockLayout(true);
-  options.SetAllowLocalSizeId(true);
-  allowBitOperationsOfAnyWidth(options);
-  options.SetUniversalLimit(spv_validator_limit_max_id_bound, limits::kSpirvIdBound);
-  return tools.Validate(words.data(), words.size(), options);
 }
 
 /// Where the instruction with this index came from, in a module that may be malformed after it.
@@ -112,29 +68,22 @@ void requireClassicNumbers(bool prints) {
                      "std::locale::global");
 }
 
-bool runPasses(WordSpan words, bool keepControlFlow, Words& optimized, FirstError& error) {
-  OptimizerRequest request{words, environmentOf(words), {"-O"}, error.consumer()};
-  if (keepControlFlow) {
-    request.passes = {"--private-to-local",
-                      "--scalar-replacement=100",
-                      "--convert-local-access-chains",
-                      "--ssa-rewrite",
-                      "--ccp",
-                      "--simplify-instructions",
-                      "--combine-access-chains",
-                      "--vector-dce",
-                      "--eliminate-dead-inserts"};
-  }
-  return shadeport_run_optimizer(request, optimized);
-}
-
-bool hasWaveOperation(WordSpan words) {
-  bool found = false;
-  forEachInstruction(words, [&](spv::Op op, WordSpan) { found = found || isWaveOperation(op); });
-  return found;
-}
-
 }  // namespace
+
+bool isValid(WordSpan words, bool scalarLayout, FirstError& error, bool withNames) {
+  spvtools::SpirvTools tools(environmentOf(words));
+  tools.SetMessageConsumer(error.consumer());
+  spvtools::ValidatorOptions options;
+  options.SetFriendlyNames(withNames);
+  options.SetRelaxBlockLayout(true);
+  options.SetUniformBufferStandardLayout(true);
+  options.SetScalarBlockLayout(scalarLayout);
+  options.SetWorkgroupScalarBlockLayout(true);
+  options.SetAllowLocalSizeId(true);
+  allowBitOperationsOfAnyWidth(options);
+  options.SetUniversalLimit(spv_validator_limit_max_id_bound, limits::kSpirvIdBound);
+  return tools.Validate(words.data(), words.size(), options);
+}
 
 Words fromBytes(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE")) {
@@ -216,21 +165,18 @@ bool validate(WordSpan words, SourceFiles& files, std::span<const Location> asse
   throw CompileError(locationOf(std::max<size_t>(error.position.index, 1) - 1), "invalid SPIR-V: " + error.message);
 }
 
+bool hasBitOperationsOfOtherWidths(const Binary& binary) {
+  return std::ranges::any_of(binary.instructions(), [&](const Instruction& inst) {
+    if (inst.op < spv::Op::OpBitFieldInsert || inst.op > spv::Op::OpBitCount) return false;
+    const Instruction* base = &binary.definition(binary.definition(inst.operands[0]).type);
+    if (base->op != spv::Op::OpTypeInt) base = &binary.definition(base->operands[0]);
+    return base->operands[0] != 32;
+  });
+}
+
 bool needsScalarBlockLayout(WordSpan words) {
   FirstError ignored;
   return !isValid(words, false, ignored);
-}
-
-Words optimize(WordSpan words, Diagnostics& diagnostics) {
-  FirstError error;
-  Words optimized;
-  // Left to itself, the optimiser moves blocks between constructs, and so changes the lanes that meet in them.
-  const bool keepControlFlow = hasWaveOperation(words) || growsTooMuch(words);
-  if (runPasses(spellOutBoolNulls(splitLogicalCopies(words)), keepControlFlow, optimized, error) &&
-      isValid(optimized, true, error))
-    return optimized;
-  diagnostics.warning({}, "-O is ignored, as SPIRV-Tools' optimiser failed on this shader: " + error.message);
-  return {words.begin(), words.end()};
 }
 
 }  // namespace shadeport::spirv

@@ -29,6 +29,8 @@ std::string disassemble(WordSpan words);
 bool validate(WordSpan words, SourceFiles& files, std::span<const Location> assemblyLines, uint32_t controlDepth);
 /// True if a valid module needs Vulkan's scalarBlockLayout feature.
 bool needsScalarBlockLayout(WordSpan words);
+/// Vulkan allows these only with VK_KHR_maintenance9.
+bool hasBitOperationsOfOtherWidths(const Binary& binary);
 
 /// Keeps every resource, and which lanes run each wave operation together. If the optimiser fails or makes the module
 /// invalid, this warns and gives the module as it was.

@@ -200,6 +200,39 @@ TEST(Limits, TypesAndConstants) {
   expectRefusal(inGlsl(table(65532)), "a list is longer than the limit of 65532");
 }
 
+TEST(Limits, WholeValuesThatGlslangSpellsOut) {
+  const auto comparison = [](std::string_view size) {
+    return inGlsl({fmt::format("const int n = 100; struct S {{ uint a[n]; bool c; }}; S p[{0}], q[{0}];", size),
+                   "if (p != q) x++;"});
+  };
+  expectTranslates(comparison("2"));
+  for (const std::string_view size : {"100000", "n * n * 10", "1 << 17", "int(exp2(17.0))"}) {
+    expectRefusal(comparison(size), "compared whole have more parts than the limit of 262144");
+  }
+  expectRefusal(inGlsl({"uint p[4000], q[4000];", times(1000, "if (p == q) x++;")}), "compared whole");
+
+  const auto copy = [](std::string_view type) {
+    return inGlsl({fmt::format("layout(binding = 1) buffer C {{ {0} c[3000000]; }}; {0} d[3000000];", type), "c = d;"});
+  };
+  expectRefusal(copy("bool"), "copied whole");
+  EXPECT_TRUE(compile(copy("uint"), {}).ok());
+  EXPECT_FALSE(compile(copy("uint"), {.vulkanVersion = VulkanVersion::V1_1}).ok());
+  expectTranslates(inGlsl({"layout(binding = 1) buffer C { bool c[3000000]; };", "if (c[x] == c[1]) c[2] = c[3];"}));
+}
+
+TEST(Limits, GlslsGuardKnowsGlslangsMacros) {
+  const auto bombIf = [](std::string_view condition) {
+    return inGlsl({fmt::format("#if {}\nconst int c = {}1;\n#endif", condition, times(30000, "~"))});
+  };
+  for (const std::string_view holds : {"defined GL_KHR_shader_subgroup_basic", "GL_core_profile == 1",
+                                       "__VERSION__ == 460", "VULKAN >= 100", "!defined(GL_ES)"}) {
+    expectRefusal(bombIf(holds), "2048");
+    expectTranslates(bombIf(fmt::format("!({})", holds)));
+  }
+  const Source older = bombIf("__VERSION__ < 460");
+  expectRefusal({older.path, older.content.value_or("").replace(9, 3, "450")}, "2048");
+}
+
 TEST(Limits, Preprocessing) {
   const Shape shapes[] = {
       {[](size_t n) { return Code{fmt::format("#include \"{}.h\"", n)}; }, 200, 201, "limit of 200", "limit of 200"},
@@ -223,7 +256,8 @@ TEST(Limits, GlslsGuardAsksForEachIncludeOnceAndLeavesOtherFaultsToGlslang) {
   const auto counting = [&](const IncludeRequest& request) { return ++requests, numberedHeader(request); };
   EXPECT_TRUE(compile(inGlsl({"#include \"3.h\""}), {.includeCallback = counting}).ok());
   EXPECT_EQ(requests, 3);
-  expectTranslates(inGlsl({"#ifndef GL_KHR_shader_subgroup_basic\n#error only the guard comes here\n#odd\n#endif"}));
+  const Result stopped = compiledForLimits(inGlsl({"#error stop"}));
+  EXPECT_THAT(stopped.diagnostics.at(0).message, HasSubstr("'#error': stop"));
   expectTranslates(
       inGlsl({"void unused(bool c) {" + times(600, "if (c) {{}} ") + times(600, "do ; while (c); ") + "}"}));
   const Result noisy = compiledForLimits(inGlsl({"", times(500, "y{}++;\n")}));
@@ -281,6 +315,20 @@ TEST(Limits, Spirv) {
   }
 }
 
+TEST(Limits, AnIndexPastASpecialisedSize) {
+  const auto module = [](std::string_view code) {
+    return inAssembly(
+        "%n = OpSpecConstant %t0 3 %row = OpTypeArray %t0 %n %rows = OpTypeArray %row %two "
+        "%to = OpTypePointer Private %rows %g = OpVariable %to Private",
+        fmt::format("%all = OpLoad %rows %g {}", code));
+  };
+  for (const std::string_view code :
+       {"%x = OpCompositeExtract %t0 %all 1 {}", "%x = OpCompositeInsert %rows %two %all 1 {}"}) {
+    expectTranslates(module(fmt::format(fmt::runtime(code), 2)));
+    expectRefusal(module(fmt::format(fmt::runtime(code), 3)), "past the specialised size");
+  }
+}
+
 TEST(Limits, OptimisationStopsShortOfWhatWouldGrowWithoutBound) {
   const std::string unrolling = "#extension GL_EXT_control_flow_attributes : require";
   const auto loopsLeft = [&](const std::string& loops) {
@@ -291,6 +339,13 @@ TEST(Limits, OptimisationStopsShortOfWhatWouldGrowWithoutBound) {
   EXPECT_FALSE(loopsLeft(times(2, "[[unroll]] for (int i{0} = 0; i{0} < 8; ++i{0})")));
   EXPECT_TRUE(loopsLeft(times(9, "[[unroll]] for (int i{0} = 0; i{0} < 8; ++i{0})")));
   EXPECT_TRUE(loopsLeft("[[unroll]] for (int i = 100000000; i > 0; --i)"));
+  EXPECT_TRUE(loopsLeft("[[unroll]] for (uint i = 0u; i < 0xFFFFFFFFu; ++i)"));
+  EXPECT_FALSE(loopsLeft("int n = 3; n *= n; [[unroll]] for (int i = 0; i < n * n; ++i)"));
+  EXPECT_TRUE(loopsLeft("int n = 100; n *= n; [[unroll]] for (int i = 0; i < n * n; ++i)"));
+  EXPECT_TRUE(loopsLeft("int n = 10000; [[unroll]] for (int i = n * n; i > 0; --i)"));
+  expectTranslates(inHlsl({"uint f(uint x, int n) { [unroll] for (int i = 0; i < n; ++i) x = x * x + 1u; return x; }",
+                           "x = f(x, 100000000);"}),
+                   true);
   const Code doubling = {
       "uint f0(uint x) { return x * x; }" + times(60, "uint f{1}(uint x) {{ return f{0}(f{0}(x)); }}"), "x = f60(x);"};
   expectTranslates(inHlsl(doubling), true);

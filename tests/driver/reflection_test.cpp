@@ -157,6 +157,21 @@ RWStructuredBuffer<float3> points : register(u1, space2);
       {"entry": "second", "attributes": {"numthreads": [1, 2, 1]}, "wave_operations": true}])");
 }
 
+TEST(Reflection, BitOperationsOfOtherWidthsNeedMaintenance9) {
+  const auto featuresFor = [](std::string_view type) {
+    const Result result = compile({"a.comp",
+                                   "#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+                                   "layout(binding = 0) buffer B { int n; " +
+                                       std::string(type) + " v; }; void main() { n = int(bitCount(v).x); }"},
+                                  {});
+    return result.ok() ? std::optional(result.outputs[0].reflections[0].requiredFeatures) : std::nullopt;
+  };
+  EXPECT_EQ(featuresFor("uvec2"), std::vector<std::string>());
+  const auto features = featuresFor("u64vec2");
+  if (!features) GTEST_SKIP() << "this SPIRV-Tools does not know VK_KHR_maintenance9";
+  EXPECT_EQ(features, std::vector<std::string>{"maintenance9"});
+}
+
 const char* const kReleased = "tests/driver/released/histogram.json";
 
 TEST(Reflection, KeepsAllThatTheFirstReleaseGave) {

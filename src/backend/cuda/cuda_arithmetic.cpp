@@ -78,7 +78,7 @@ constexpr Intrinsic kPreciseDoubles[] = {
 };
 
 const Intrinsic* preciseIntrinsicFor(const Inst* inst) {
-  if (!inst->has(kPrecise) || !inst->type->holdsFloats() || holdsHalves(inst->type)) return nullptr;
+  if (!inst->has(kPrecise) || !inst->type->holdsFloats() || inst->type->holdsHalves()) return nullptr;
   return findIntrinsic(inst->type->scalar()->bits == 32 ? kPreciseFloats : kPreciseDoubles, inst);
 }
 
@@ -146,16 +146,16 @@ Expr CudaDialect::scalarArithmetic(const Inst* inst, std::vector<Expr> operands,
     return spellCall(fmt::format("__{}_as_{}", cudaNumberName(from), cudaNumberName(to)), operands);
   const bool converts = inst->is(Op::Convert) || inst->is(Op::Bitcast);
   const bool readsAsFloat = (converts && to != job_.module.types.f32()) || inst->is(Op::IsNan) || inst->is(Op::IsInf);
-  if (holdsHalves(from) && readsAsFloat) operands = {spellCall("float", operands)};
+  if (from->holdsHalves() && readsAsFloat) operands = {spellCall("float", operands)};
   if (converts) {
-    const bool roundsOnce = holdsHalves(to) && from->holdsFloats() && from->bits == 64;
+    const bool roundsOnce = to->holdsHalves() && from->isScalar() && from->holdsDoubles();
     return roundsOnce ? doubleToHalf(operands[0]) : spellCall(speller.type(to), operands);
   }
-  if (holdsHalves(from) && !readsAsFloat) {
+  if (from->holdsHalves() && !readsAsFloat) {
     std::vector<Expr> floats;
     for (const Inst* operand : inst->operands) {
       const std::string name(1, "abc"[floats.size()]);
-      floats.push_back({holdsHalves(operand->type) ? "float(" + name + ")" : name});
+      floats.push_back({operand->type->holdsHalves() ? "float(" + name + ")" : name});
     }
     defineForHalf(inst, functionName(inst), spellOperation(inst, floats, true).text);
   }
@@ -187,7 +187,7 @@ std::string CudaDialect::defineByComponent(const Inst* inst, Speller& speller) {
 void CudaDialect::prepareCompound(const Inst* value, Speller& speller) {
   if (!value->type->isScalar()) {
     defineByComponent(value, speller);
-  } else if (holdsHalves(value->type)) {
+  } else if (value->type->holdsHalves()) {
     scalarArithmetic(value, {{"a"}, {"b"}}, speller);
   } else {
     return;

@@ -33,7 +33,7 @@ constexpr std::array<std::string_view, 4> kComponents = {"x", "y", "z", "w"};
 bool isWideVector(const Type* type) { return type->width() == 4 && type->element->bits == 64; }
 
 /// True unless the output defines the vector type itself.
-bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !holdsHalves(vector) && !isWideVector(vector); }
+bool isBuiltIn(const Type* vector) { return !vector->holdsBools() && !vector->holdsHalves() && !isWideVector(vector); }
 
 /// False for a scalar constant that `Speller` makes with a call, which no constant expression may hold.
 bool hasLiteral(const Inst* constant) {
@@ -109,7 +109,7 @@ std::string CudaDialect::numberType(const Type* type, Speller& speller) {
     support_.add(kArrayTemplate);
     support_.add(Section::Numbers,
                  fmt::format("using {} = Array<{}, {}>;", name, speller.type(type->element), type->count));
-  } else if (holdsHalves(type)) {
+  } else if (type->holdsHalves()) {
     defineHalf();
   }
   support_.noteTypesIn(name);
@@ -126,7 +126,7 @@ std::string CudaDialect::staticInitialiser(const Inst* value, Speller& speller) 
   const Type* type = value->type;
   if (type->isScalar() && type->holdsIntegers()) return promoted(value, speller).text;
   if (type->isScalar() && value->is(Op::Constant) && !hasLiteral(value)) {
-    if (holdsHalves(type)) return fmt::format("HalfBits{{0x{:04X}}}", value->bits);
+    if (type->holdsHalves()) return fmt::format("HalfBits{{0x{:04X}}}", value->bits);
     return fmt::format("__builtin_bit_cast({}, 0x{:X}u{})", speller.type(type), value->bits,
                        type->bits == 64 ? "ll" : "");
   }
@@ -147,7 +147,7 @@ std::string CudaDialect::givenValue(const Inst* constant, Speller& speller) {
   if (!name.empty()) return name;
   name = speller.namer().claim(speller.name(constant) + "_given", "given", NameLevel::File);
   const std::string macro = specConstantMacro(constant->literals[0]);
-  const bool isHalf = holdsHalves(constant->type);
+  const bool isHalf = constant->type->holdsHalves();
   support_.add(Section::Numbers,
                fmt::format("#ifdef {0}\nconstexpr {1} {2} = {3};\n#else\nconstexpr {1} {2} = {4};\n#endif", macro,
                            isHalf ? "HalfBits" : speller.type(constant->type), name,
@@ -165,7 +165,7 @@ std::string CudaDialect::global(const Inst* global, Speller& speller) {
 
 // Device code can use only a plain scalar that is declared for the host.
 std::string CudaDialect::specialized(const Inst* value, Speller& speller) {
-  const bool isPlain = value->type->isScalar() && !holdsHalves(value->type);
+  const bool isPlain = value->type->isScalar() && !value->type->holdsHalves();
   if (isPlain && (!value->type->holdsFloats() || (value->is(Op::SpecConstant) && hasLiteral(value->defaultValue))))
     return "";
   const std::string declared = speller.declaration(value->type, speller.name(value));

@@ -18,8 +18,6 @@ std::string cudaNumberName(ir::TypeKind kind, uint32_t bits);
 /// The same for a scalar, vector or matrix.
 std::string cudaNumberName(const ir::Type* type);
 
-inline bool holdsHalves(const ir::Type* type) { return type->holdsFloats() && type->scalar()->bits == 16; }
-
 /// The array types that some value has, and those inside them. C's own arrays cannot be copied, passed or returned.
 std::set<const ir::Type*> arraysUsedAsValues(const ir::Module& module);
 
@@ -93,7 +91,6 @@ class CudaDialect final : public Dialect {
   /// A swizzle, or a vector made of anything but its own scalars.
   Expr gather(const ir::Inst* inst, Speller& speller);
   /// Nothing unless this is a conversion of one float to a half's bits or back, written as one of a pair.
-  std::optional<Expr> singleHalf(const ir::Inst* inst, Speller& speller);
   Expr reduceVotes(const ir::Inst* inst, Speller& speller);
   Expr waveOperation(const ir::Inst* inst, Speller& speller);
   Expr imageOperation(const ir::Inst* inst, Speller& speller);

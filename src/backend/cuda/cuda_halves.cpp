@@ -74,7 +74,7 @@ void CudaDialect::defineHalf() { support_.add(kHalf); }
 
 void CudaDialect::defineForHalf(const Inst* inst, const std::string& name, const std::string& inFloat) {
   defineHalf();
-  const bool givesHalf = holdsHalves(inst->type);
+  const bool givesHalf = inst->type->holdsHalves();
   std::string body = fmt::format(fmt::runtime(givesHalf ? "return half({});" : "return {};"), inFloat);
   if (inst->is(Op::Neg)) body = "a.bits ^= 0x8000; return a;";
   if (inst->is(Op::Abs)) body = "a.bits &= 0x7FFF; return a;";
@@ -88,7 +88,7 @@ void CudaDialect::defineForHalf(const Inst* inst, const std::string& name, const
 
 bool CudaDialect::defineForHalfPairs(const Inst* inst, const std::string& name, Speller& speller) {
   const auto isAlike = [&](const Inst* operand) { return operand->type == inst->type; };
-  if (!holdsHalves(inst->type) || inst->type->count == 3 || instructionFor(inst->op).empty() ||
+  if (!inst->type->holdsHalves() || inst->type->count == 3 || instructionFor(inst->op).empty() ||
       !std::ranges::all_of(inst->operands, isAlike) || !mayRequireVersion(job_, kHalfArithmetic)) {
     return false;
   }

@@ -99,18 +99,18 @@ Expr CudaDialect::atomicAt(const Inst* inst, const std::function<std::string(con
   if (inst->is(Op::AtomicLoad) || inst->is(Op::AtomicStore)) {
     const Type* type = inst->is(Op::AtomicLoad) ? inst->type : inst->operands[1]->type;
     const std::string name = speller.type(type);
-    const std::string place = "*" + addressAs("volatile " + (holdsHalves(type) ? "ushort" : name));
+    const std::string place = "*" + addressAs("volatile " + (type->holdsHalves() ? "ushort" : name));
     if (inst->is(Op::AtomicLoad))
-      return holdsHalves(type) ? Expr{"half(HalfBits{" + place + "})"} : Expr{place, Precedence::Unary};
+      return type->holdsHalves() ? Expr{"half(HalfBits{" + place + "})"} : Expr{place, Precedence::Unary};
     return {place + " = " +
-            (holdsHalves(type) ? arguments[0].within(Precedence::Postfix) + ".bits" : arguments[0].text)};
+            (type->holdsHalves() ? arguments[0].within(Precedence::Postfix) + ".bits" : arguments[0].text)};
   }
   constexpr std::array kNames = {"Add", "Sub", "Min", "Max", "And", "Or", "Xor", "Exch", "CAS"};
   const std::string name =
       std::string("atomic") + kNames[static_cast<size_t>(inst->op) - static_cast<size_t>(Op::AtomicAdd)];
   if (!isNative(inst, job_)) {
     defineAtomic(inst, name, speller);
-  } else if (inst->type->holdsFloats() && inst->type->bits == 64) {
+  } else if (inst->type->holdsDoubles()) {
     requireVersion(job_, {6, 0}, inst->location, "an atomic sum of doubles");
   }
   arguments.insert(arguments.begin(), Expr{addressAs(speller.type(inst->type))});

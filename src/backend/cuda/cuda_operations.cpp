@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/common/idioms.h"
 #include "backend/common/speller.h"
 #include "backend/common/version_gate.h"
 #include "backend/cuda/cuda_byte_products.h"
@@ -117,21 +118,6 @@ Expr CudaDialect::gather(const Inst* inst, Speller& speller) {
   return spellCall(function, speller.values(inst->operands));
 }
 
-// HLSL's f32tof16 and f16tof32 arrive like this.
-std::optional<Expr> CudaDialect::singleHalf(const Inst* inst, Speller& speller) {
-  const Inst* pair = inst->operands[0];
-  if (!pair->has(kInline)) return std::nullopt;
-  if (inst->is(Op::Extract)) {
-    if (!pair->is(Op::UnpackHalf2x16) || inst->literals[0] != 0) return std::nullopt;
-    support_.add(kHalfToFloat);
-    return spellCall("half_bits_to_float", speller.values(pair->operands));
-  }
-  const bool isPadded = pair->is(Op::Construct) && pair->operands.size() == 2 && isZeroConstant(pair->operands[1]);
-  if (!isPadded) return std::nullopt;
-  support_.add(kFloatToHalf);
-  return Expr{fmt::format("uint(float_to_half_bits({}))", speller.value(pair->operands[0]).text)};
-}
-
 Expr CudaDialect::reduceVotes(const Inst* inst, Speller& speller) {
   const Type* vector = inst->operands[0]->type;
   const std::string_view name = info(inst->op).name;
@@ -173,8 +159,11 @@ std::optional<Expr> CudaDialect::operation(const Inst* inst, Speller& speller) {
   if (inst->has(kMasked)) return waveOperation(inst, speller);
   if (isImageOp(inst->op)) return imageOperation(inst, speller);
   if (auto product = byteProduct(job_, inst, speller)) return product;
-  if (inst->is(Op::Extract) || inst->is(Op::PackHalf2x16)) {
-    if (auto half = singleHalf(inst, speller)) return half;
+  if (const Inst* half = operandOfLoneHalf(inst)) {
+    const bool unpacks = inst->is(Op::Extract);
+    support_.add(unpacks ? kHalfToFloat : kFloatToHalf);
+    const Expr call = spellCall(unpacks ? "half_bits_to_float" : "float_to_half_bits", std::array{speller.value(half)});
+    return unpacks ? call : spellCall("uint", std::array{call});
   }
   const auto call = [&](const Snippet& snippet, std::string_view name) {
     support_.add(snippet);

@@ -32,7 +32,7 @@ bool hasNoDoubleForm(Op op) {
 /// The dialect spells the casts that keep the number of components, and those between a double and its two words.
 bool hasBitcast(const Type* from, const Type* to) {
   const auto splits = [](const Type* whole, const Type* parts) {
-    return whole->is(TypeKind::Float) && whole->bits == 64 && parts->width() == 2;
+    return whole->isScalar() && whole->holdsDoubles() && parts->width() == 2;
   };
   return from->width() == to->width() || splits(from, to) || splits(to, from);
 }
@@ -40,7 +40,7 @@ bool hasBitcast(const Type* from, const Type* to) {
 template <bool kHasPackedDot>
 bool lacks(const Inst* inst) {
   const Type* first = inst->operands.empty() ? inst->type : inst->operands[0]->type;
-  if (first->holdsFloats() && first->scalar()->bits == 64 && hasNoDoubleForm(inst->op)) return true;
+  if (first->holdsDoubles() && hasNoDoubleForm(inst->op)) return true;
   switch (inst->op) {
     // HLSL's frexp drops the sign, and its ldexp overflows early.
     case Op::FrexpFraction:
@@ -106,14 +106,16 @@ HlslDialect lowerToHlsl(const Job& job) {
   passes.run("number-waves", numberWaves, module);
   passes.run("lower-waves", lowerWaves, module, WaveTarget::Hlsl);
   passes.run("split-samplers", splitSampledImages, module);
-  if (job.texelFormats != nullptr)
-    passes.run("hlsl-texels", declareTexels, module, *job.texelFormats, job.options.vulkanAttributes);
+  if (job.texels != nullptr)
+    passes.run("hlsl-texels", declareTexels, module, *job.texels, job.options.vulkanAttributes);
   passes.run("hlsl-images", lowerHlslImages, module);
   // It may add a buffer, so it goes before they are laid out.
   passes.run("bind-constants", bindConstants, module);
   passes.run("lower-buffers", lowerBuffers, module, buffers);
   passes.run("hlsl-addresses", lowerAddressAccesses, module);
   passes.run("hlsl-atomics", lowerHlslAtomics, module);
+  // It rounds to halves, so it goes before that is spelt out.
+  passes.run("hlsl-fuse", fuseProducts, module);
   passes.run("hlsl-halves", roundHalves, module);
   passes.run("polyfill", polyfill, module, hasVersion(job, kPackedDotProducts) ? lacks<true> : lacks<false>, false);
   passes.run("narrow-types", emulateNarrowTypes, module, narrowestBits);

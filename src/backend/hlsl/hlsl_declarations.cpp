@@ -22,7 +22,7 @@ std::string vulkanAttributes(const Inst* global, const Type* resource) {
   // Without one, DXC would guess a format from the type.
   std::string format = resource->image.format == "r11f_g11f_b10f" ? "r11g11b10f" : resource->image.format;
   std::erase(format, '_');
-  return fmt::format("{}[[vk::image_format(\"{}\")]]\n", text, hasSizedFormat(resource->image) ? format : "unknown");
+  return fmt::format("{}[[vk::image_format(\"{}\")]]\n", text, format.empty() ? "unknown" : format);
 }
 
 std::string resourceType(const Inst* global, const Type* resource, Speller& speller) {

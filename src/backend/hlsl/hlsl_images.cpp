@@ -23,10 +23,9 @@ bool isLevelZero(const Inst* level) { return level == nullptr || isZeroConstant(
 /// Only a typed unordered access must say how its format is normalised.
 std::string_view normalisation(const ImageShape& shape) {
   const std::string& format = shape.format;
-  const bool isNormalised =
-      hasSizedFormat(shape) ? !format.ends_with('f') && !format.ends_with('i') : format.ends_with("norm");
-  if (!shape.storage || !isNormalised) return "";
-  return format.ends_with("snorm") ? "snorm " : "unorm ";
+  if (!shape.storage || format.ends_with('f') || format.ends_with('i')) return "";
+  if (format.ends_with("snorm") || shape.texel.normalisation == Normalisation::Signed) return "snorm ";
+  return !format.empty() || shape.texel.normalisation == Normalisation::Unsigned ? "unorm " : "";
 }
 
 /// A method that takes a sampler and coordinates, then `rest`.
@@ -80,8 +79,7 @@ uint32_t channelsOf(const Type* image) {
   // Direct3D keeps a 64-bit texel in two 32-bit channels.
   if (image->element->bits == 64) return 1;
   const std::string& format = image->image.format;
-  if (!image->image.storage || format.empty()) return 4;
-  if (!hasSizedFormat(image->image)) return static_cast<uint32_t>(std::min(format.find('_'), format.size()));
+  if (!image->image.storage || format.empty()) return image->image.texel.channels;
   if (format.starts_with("rgb")) return 4;
   return format == "r11f_g11f_b10f" ? 3 : format.starts_with("rg") ? 2 : 1;
 }

@@ -9,11 +9,6 @@
 // How HLSL spells images and what is done to them, after `lowerHlslImages`.
 namespace shadeport::backend {
 
-/// False if the view decides the format, whatever `declareTexels` has said of its channels.
-inline bool hasSizedFormat(const ir::ImageShape& shape) {
-  return shape.format.find_first_of("123468") != std::string::npos;
-}
-
 /// The components of the type that an image is declared with.
 uint32_t channelsOf(const ir::Type* image);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/common/idioms.h"
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/hlsl/hlsl_dialect.h"
@@ -87,22 +88,6 @@ Expr stringLiteral(std::string_view text) {
   return {spelt + "\""};
 }
 
-bool clampsToUnit(const Inst* clamp, Module& module) {
-  return clamp->type->holdsFloats() && isZeroConstant(clamp->operands[1]) &&
-         clamp->operands[2] == floatConstant(module, clamp->type, 1);
-}
-
-/// HLSL converts one half at a time, which needs no helper where the other is zero or is not wanted.
-std::optional<Expr> oneHalf(const Inst* inst, Speller& speller) {
-  const Inst* pair = inst->operands.size() == 1 && inst->operands[0]->has(kInline) ? inst->operands[0] : nullptr;
-  if (pair == nullptr) return std::nullopt;
-  const bool unpacks = inst->is(Op::Extract) && inst->literals[0] == 0 && pair->is(Op::UnpackHalf2x16);
-  const bool packs = inst->is(Op::PackHalf2x16) && pair->is(Op::Construct) && pair->operands.size() == 2 &&
-                     isZeroConstant(pair->operands[1]);
-  if (!packs && !unpacks) return std::nullopt;
-  return spellCall(packs ? "f32tof16" : "f16tof32", std::array{speller.value(pair->operands[0])});
-}
-
 /// The function for an operation whose name depends on its literals or types; empty for any other.
 std::string functionFor(const Inst* inst) {
   constexpr std::array kWhole = {"Sum", "Product", "Min", "Max", "BitAnd", "BitOr", "BitXor"};
@@ -175,7 +160,7 @@ Expr HlslDialect::construct(const Type* type, const std::vector<Expr>& parts, Sp
 Expr HlslDialect::bitcastDoubles(const Inst* inst, Speller& speller) {
   const Type* from = inst->operands[0]->type;
   const Type* to = inst->type;
-  const bool makesDouble = to->holdsFloats() && to->scalar()->bits == 64;
+  const bool makesDouble = to->holdsDoubles();
   const Type* other = makesDouble ? from : to;
   const bool isPair = from->width() != to->width();
   const std::string shape = isPair || to->isScalar() ? "" : std::to_string(to->count);
@@ -211,8 +196,7 @@ std::optional<Expr> HlslDialect::operation(const Inst* inst, Speller& speller) {
   if (isImageOp(inst->op)) return imageOperation(inst, speller);
   if (inst->is(Op::RawLoad) || inst->is(Op::RawStore)) return rawAccess(inst, speller);
   if (inst->is(Op::Bitcast)) return bitcast(inst, speller);
-  if (inst->is(Op::Clamp) && clampsToUnit(inst, job_.module))
-    return spellCall("saturate", std::array{speller.value(in[0])});
+  if (isSaturation(job_.module, inst)) return spellCall("saturate", std::array{speller.value(in[0])});
   if (inst->is(Op::Print)) {
     std::vector<Expr> arguments = speller.values(in);
     arguments.insert(arguments.begin(), stringLiteral(job_.module.printFormats.at(inst->literals[0])));
@@ -248,7 +232,8 @@ std::optional<Expr> HlslDialect::intrinsic(const Inst* inst, Speller& speller) {
     return spellCall(function, speller.typedValues(in));
   // DXC's fmod scales the quotient's fraction, so that fmod(7, 3) is a little less than 1.
   if (inst->is(Op::Rem)) return std::nullopt;
-  if (std::optional<Expr> half = oneHalf(inst, speller)) return half;
+  if (const Inst* half = operandOfLoneHalf(inst))
+    return spellCall(inst->is(Op::Extract) ? "f16tof32" : "f32tof16", std::array{speller.value(half)});
   const bool isVectorLogic = std::ranges::any_of(
       in, [](const Inst* operand) { return operand->type->is(TypeKind::Vector) && operand->type->holdsBools(); });
   const Intrinsic* row = isVectorLogic ? findIntrinsic(kVectorLogic, inst) : nullptr;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <set>
-#include <string>
 
 #include "ir/module.h"
 
@@ -20,10 +18,9 @@ void straightenDerivatives(ir::Module& module);
 /// 2D array, a texel has its format's channels, and a comparison gets a sampler of its own type.
 void lowerHlslImages(ir::Module& module);
 
-/// Gives the storage images that have no format the channels and normalisation that their HLSL source declares, as a
-/// format without sizes, such as "rg_unorm". `formats` is by the images' names. SPIR-V must write every channel that
-/// the view has, so `forVulkan` keeps all four.
-void declareTexels(ir::Module& module, const std::map<std::string, std::string>& formats, bool forVulkan);
+/// Gives the storage images that have no format the texels that their HLSL source declares. SPIR-V must write every
+/// channel that the view has, so `forVulkan` keeps all four.
+void declareTexels(ir::Module& module, const DeclaredTexels& texels, bool forVulkan);
 
 /// Leaves only the atomic operations that HLSL has an Interlocked function for.
 void lowerHlslAtomics(ir::Module& module);
@@ -37,6 +34,10 @@ void nameAggregateConstants(ir::Module& module);
 /// Removes what HLSL implies or cannot have: the mask on a shift's count, a constant buffer's block around one struct,
 /// and fences on shared memory in a stage without a group.
 void dropNeedless(ir::Module& module);
+
+/// `mad` may round twice. Where the source insists on one rounding, which the reader marks by a literal on the Fma, a
+/// helper computes at twice the width.
+void fuseProducts(ir::Module& module);
 
 /// Direct3D converts to a half towards zero. Where the source insists on the nearest half, which the reader marks by a
 /// literal on the Convert, the float is rounded to it first.

@@ -65,14 +65,12 @@ bool canEnd(const Inst* loop) {
 
 /// Direct3D's basic doubles have no division, no fma and no conversion to or from integers.
 bool isExtendedDoubleOperation(const Inst* inst) {
-  const auto holdsDoubles = [](const Inst* value) {
-    return value->type->holdsFloats() && value->type->scalar()->bits == 64;
-  };
-  if (inst->is(Op::Div) || inst->is(Op::Fma)) return holdsDoubles(inst);
-  if (inst->is(Op::Sign)) return holdsDoubles(inst);  // HLSL's gives an int.
+  if (inst->is(Op::Div) || inst->is(Op::Fma)) return inst->type->holdsDoubles();
+  if (inst->is(Op::Sign)) return inst->type->holdsDoubles();  // HLSL's gives an int.
   if (!inst->is(Op::Convert)) return false;
   const Inst* from = inst->operands[0];
-  return (holdsDoubles(inst) && !from->type->holdsFloats()) || (holdsDoubles(from) && inst->type->holdsIntegers());
+  return (inst->type->holdsDoubles() && !from->type->holdsFloats()) ||
+         (from->type->holdsDoubles() && inst->type->holdsIntegers());
 }
 
 class Requirements {
@@ -131,8 +129,8 @@ class Requirements {
     }
     if (inst->is(Op::ImageLoad)) {
       const ImageShape& shape = inst->operands[0]->type->image;
-      if (shape.storage && !shape.format.starts_with("r32") && shape.format != "r")
-        features_.insert("TypedUAVLoadAdditionalFormats");
+      const bool isOneWord = shape.format.empty() ? shape.texel == DeclaredTexel{1} : shape.format.starts_with("r32");
+      if (shape.storage && !isOneWord) features_.insert("TypedUAVLoadAdditionalFormats");
     }
   }
 

@@ -211,19 +211,19 @@ void hintName(Inst* query) {
 
 }  // namespace
 
-void declareTexels(Module& module, const std::map<std::string, std::string>& formats, bool forVulkan) {
+void declareTexels(Module& module, const DeclaredTexels& texels, bool forVulkan) {
   const auto declare = [&](Inst* value) {
     const bool isHandle = value->type->space == Space::Handle || (value->is(Op::Load) && value->type->isHandle());
-    const auto found = isHandle ? formats.find(globalOf(value)->name) : formats.end();
+    const auto found = isHandle ? texels.find(globalOf(value)->name) : texels.end();
     const auto isOpen = [](const Type* type) { return type->image.storage && type->image.format.empty(); };
-    if (found == formats.end() || !contains(value->type, isOpen)) return;
+    if (found == texels.end() || !contains(value->type, isOpen)) return;
     const Type* image = imageIn(value->type);
     ImageShape shape = image->image;
-    shape.format = found->second;
-    if (forVulkan) shape.format.replace(0, shape.format.find('_'), "rgba");
+    shape.texel = found->second;
+    if (forVulkan) shape.texel.channels = 4;
     value->type = passes::withHandle(module.types, value->type, module.types.image(image->element, shape));
   };
-  if (formats.empty()) return;
+  if (texels.empty()) return;
   std::ranges::for_each(module.globals, declare);
   forEachInst(module, declare);
 }

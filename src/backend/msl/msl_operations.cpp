@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/common/idioms.h"
 #include "backend/common/shading_words.h"
 #include "backend/common/speller.h"
 #include "backend/msl/msl_dialect.h"
@@ -74,11 +75,6 @@ std::string literalOf(std::string_view text) {
                                             : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
               }) +
          '"';
-}
-
-bool isSaturation(Module& module, const Inst* clamp) {
-  return clamp->type->holdsFloats() && isZeroConstant(clamp->operands[1]) &&
-         clamp->operands[2] == floatConstant(module, clamp->type, 1);
 }
 
 /// A function of floats has a fast form and a precise one, and no pragma chooses between them.
@@ -166,7 +162,7 @@ std::optional<Expr> MslDialect::operation(const Inst* inst, Speller& speller) {
 
 std::optional<Expr> MslDialect::intrinsic(const Inst* inst, Speller& speller) const {
   const Operands& in = inst->operands;
-  if (inst->is(Op::Clamp) && isSaturation(job_.module, inst)) {
+  if (isSaturation(job_.module, inst)) {
     return spellCall("saturate", std::array{speller.value(in[0])});
   }
   const Intrinsic* row = findIntrinsic(kIntrinsics, inst);

@@ -21,18 +21,16 @@ Attributes reflectAttributes(const hlsl::Function& function) {
 }
 
 /// A name that several types share, as a descriptor heap's does, says nothing of any of them.
-std::map<std::string, std::string> declaredTexels(const Program& program) {
-  std::map<std::string, std::string> formats;
+DeclaredTexels declaredTexels(const Program& program) {
+  DeclaredTexels texels;
   for (const Variable* variable : program.resources) {
     const Type* type = variable->type->withoutArrays();
     if (!type->is(ResourceFamily::Image) || !type->resource->isWritable()) continue;
-    std::string format("rgba", type->element->columns);
-    if (!variable->normalisation.empty() && isFloat(type->element->scalar))
-      format += "_" + std::string(variable->normalisation);
-    if (const auto [known, isNew] = formats.emplace(variable->name, format); known->second != format)
-      known->second.clear();
+    const DeclaredTexel texel{static_cast<uint8_t>(type->element->columns),
+                              isFloat(type->element->scalar) ? variable->normalisation : Normalisation::None};
+    if (const auto [known, isNew] = texels.emplace(variable->name, texel); known->second != texel) known->second = {};
   }
-  return formats;
+  return texels;
 }
 
 Module compile(const Input& input, const ast::Unit& tree, Reporter& reporter) {
@@ -43,7 +41,7 @@ Module compile(const Input& input, const ast::Unit& tree, Reporter& reporter) {
   if (reporter.errorCount() > 0) return {};
   const std::vector<EntryPoint> entries = selectEntryPoints(program, input.options, input.stage, reporter);
   if (reporter.errorCount() > 0) return {};
-  Module result{.counters = lowering.lower(entries), .texelFormats = declaredTexels(program)};
+  Module result{.counters = lowering.lower(entries), .texels = declaredTexels(program)};
   if (reporter.errorCount() > 0) return {};
   for (const ir::EntryPoint& entry : module.entryPoints) passes::tileQuads(module, entry);
   if (input.options.validateIr) ir::validate(module);

@@ -13,9 +13,6 @@ using ir::Op;
 using ir::Operands;
 using ir::TypeKind;
 
-// Debian 12's SPIRV-Headers predate this.
-constexpr auto kOpFma = static_cast<spv::Op>(4427);
-
 std::string setOf(const Binary& binary, const Instruction& extended) {
   return literalString(binary.definition(extended.operands[0]).operands);
 }
@@ -79,7 +76,10 @@ Inst* translateExtension(Translation& t) {
   if (op >= OpSDotKHR && op <= OpSUDotAccSatKHR) return integerDot(t);
   if (op == kOpFma) {
     Inst* fused = t.b.op(Op::Fma, t.valuesAs(TypeKind::Void));
-    if (fused->is(Op::Fma)) fused->flags |= ir::kPrecise;
+    if (!fused->is(Op::Fma)) return fused;
+    fused->flags |= ir::kPrecise;
+    // The literal tells a target whose own function may round twice that it may not.
+    fused->literals = {1};
     return fused;
   }
   if (op == kOpCompositeConstructReplicate) {

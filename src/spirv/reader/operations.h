@@ -3,15 +3,10 @@
 #include <functional>
 
 #include "ir/builder.h"
+#include "spirv/newer_opcodes.h"
 #include "spirv/reader/declarations.h"
 
 namespace shadeport::spirv {
-
-// Debian 12's SPIRV-Headers predate these.
-inline constexpr auto kOpConstantCompositeReplicate = static_cast<spv::Op>(4461);
-inline constexpr auto kOpSpecConstantCompositeReplicate = static_cast<spv::Op>(4462);
-inline constexpr auto kOpCompositeConstructReplicate = static_cast<spv::Op>(4463);
-inline constexpr auto kOpTypeVectorId = static_cast<spv::Op>(5288);
 
 /// Among the operands of OpExtInst.
 inline constexpr size_t kFirstArgument = 2;

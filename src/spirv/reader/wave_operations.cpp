@@ -13,10 +13,6 @@ using ir::Op;
 using ir::Scan;
 using ir::TypeKind;
 
-// Debian 12's SPIRV-Headers predate these.
-constexpr auto kOpQuadAll = static_cast<spv::Op>(5110);
-constexpr auto kOpQuadAny = static_cast<spv::Op>(5111);
-
 /// A value, and for some a lane number. The newer opcodes have a scope before them.
 struct Direct {
   spv::Op from;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "spirv/edit.h"
 #include "support/diagnostics.h"
 
 namespace shadeport::spirv::writer {
@@ -23,8 +24,7 @@ void append(Words& code, spv::Op op, const Words& operands) {
     throw CompileError({}, fmt::format("a list or name needs {} words, and a SPIR-V instruction holds {}",
                                        operands.size(), kMostOperands));
   }
-  code.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | word(op));
-  code.insert(code.end(), operands.begin(), operands.end());
+  appendInstruction(code, op, operands);
 }
 
 void Binary::requireExtension(std::string name, uint32_t builtInFrom) {

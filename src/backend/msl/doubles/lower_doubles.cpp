@@ -18,7 +18,7 @@ using namespace ir;
 using doubles::Routine;
 using doubles::Terms;
 
-bool isDouble(const Type* type) { return type->is(TypeKind::Float) && type->bits == 64; }
+bool isDouble(const Type* type) { return type->isScalar() && type->holdsDoubles(); }
 
 bool onlyMoves(const Inst* inst) {
   if (isAtomic(inst->op)) return inst->is(Op::AtomicLoad) || inst->is(Op::AtomicStore);
@@ -30,7 +30,7 @@ class DoubleLowering {
   DoubleLowering(Module& module, const Job& job) : module_(module), types_(module.types), job_(job) {}
 
   void run() {
-    forEachInst(module_, [&](const Inst* inst) { roles_[inst] = {isDouble(inst->type->scalar()), isOnDoubles(inst)}; });
+    forEachInst(module_, [&](const Inst* inst) { roles_[inst] = {inst->type->holdsDoubles(), isOnDoubles(inst)}; });
     for (Inst* global : module_.globals) retype(global);
     for (Function* function : module_.functions) retype(*function);
     forEachInst(module_, [&](Inst* inst) { retype(inst); });
@@ -129,7 +129,7 @@ bool declaresDoubles(const Module& module) {
   return false;
 }
 
-bool isOnDoubles(const Inst* inst) { return !inst->operands.empty() && isDouble(inst->operands[0]->type->scalar()); }
+bool isOnDoubles(const Inst* inst) { return !inst->operands.empty() && inst->operands[0]->type->holdsDoubles(); }
 
 void refuseDoubleValues(const Job& job) {
   std::set<const Type*> seen;

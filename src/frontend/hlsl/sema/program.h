@@ -10,6 +10,7 @@
 #include "frontend/hlsl/sema/intrinsics.h"
 #include "frontend/hlsl/sema/types.h"
 #include "frontend/hlsl/syntax/ast.h"
+#include "support/declared_texel.h"
 
 // The checked program: names are resolved, templates instantiated, and every conversion is written out. No literal
 // type is left in anything that is lowered.
@@ -126,7 +127,7 @@ struct Variable {
 
   // For what the host supplies.
   std::optional<Register> slot;
-  std::string_view normalisation;  ///< "unorm" or "snorm", for an image.
+  Normalisation normalisation = Normalisation::None;  ///< Of an image.
   bool isCoherent = false;
   bool isPlainStruct = false;  ///< Push constants that were not declared as a ConstantBuffer.
   bool isHeap = false;

@@ -13,7 +13,7 @@ struct QualifiedType {
   const Type* type = nullptr;
   std::optional<Order> order;  ///< Where `row_major` or `column_major` was written.
   bool isConst = false;
-  std::string_view normalisation;  ///< "unorm" or "snorm": of a number, or of an image's texels.
+  Normalisation normalisation = Normalisation::None;  ///< Of a number, or of an image's texels.
 };
 
 struct Template {

@@ -113,7 +113,8 @@ QualifiedType resolveName(Context& c, const ast::Name& name) {
   const Type* builtin = mayBeBuiltin(name) ? resolveBuiltin(c, name.last) : nullptr;
   if (builtin == nullptr) failUndeclared(c, name, Wanted::Type);
   const bool namesTexel = builtin->is(ResourceFamily::Image) && !name.last.arguments.empty();
-  return {.type = builtin, .normalisation = namesTexel ? typeArgument(c, name.last, 0).normalisation : ""};
+  return {.type = builtin,
+          .normalisation = namesTexel ? typeArgument(c, name.last, 0).normalisation : Normalisation::None};
 }
 
 const Type* withoutSign(Context& c, const Type* type, Position position) {
@@ -152,7 +153,8 @@ QualifiedType resolveType(Context& c, const ast::TypeName& name) {
     }
     result.order = name.has(ast::kRowMajor) ? Order::RowMajor : Order::ColumnMajor;
   }
-  if (name.has(ast::kUnorm) || name.has(ast::kSnorm)) result.normalisation = name.has(ast::kUnorm) ? "unorm" : "snorm";
+  if (name.has(ast::kUnorm) || name.has(ast::kSnorm))
+    result.normalisation = name.has(ast::kUnorm) ? Normalisation::Unsigned : Normalisation::Signed;
   result.isConst |= name.has(ast::kConst);
   result.type = withDimensions(c, result.type, name.dimensions, name.position());
   return result;

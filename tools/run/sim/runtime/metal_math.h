@@ -43,6 +43,16 @@ template <class T>
 T belowOne(T x) {
   return x >= 1 ? T(sizeof(T) == 2 ? 0x1.ffcp-1f : 0x1.fffffep-1f) : x;
 }
+/// A half is rounded from a float, so a float that is a tie for that must lean to the side of the exact result.
+template <class T>
+float fused(T x, T y, T z) {
+  const float sum = __builtin_fmaf(x, y, z);
+  if (sizeof(T) != 2 || (__builtin_bit_cast(unsigned, sum) & 1) != 0) return sum;
+  const float product = float(x) * float(y);
+  const float lost =
+      __builtin_fabsf(product) < __builtin_fabsf(z) ? product - (sum - float(z)) : float(z) - (sum - product);
+  return lost < 0 || lost > 0 ? __builtin_nextafterf(sum, __builtin_copysignf(0x1p127f, lost)) : sum;
+}
 inline float hermite(float t) { return t * t * (3 - 2 * t); }
 
 }  // namespace __sim
@@ -71,7 +81,7 @@ inline float hermite(float t) { return t * t * (3 - 2 * t); }
   SHADEPORT_MAP2(T, T, divide, x / y)                                                                              \
   SHADEPORT_MAP2(T, T, min, fmin(x, y))                                                                            \
   SHADEPORT_MAP2(T, T, max, fmax(x, y))                                                                            \
-  SHADEPORT_MAP3(T, fma, __builtin_fmaf(x, y, z))                                                                  \
+  SHADEPORT_MAP3(T, fma, __sim::fused(x, y, z))                                                                    \
   SHADEPORT_MAP3(T, clamp, y > z ? T(int(__sim::kUndefined)) : fmin(fmax(x, y), z))                                                  \
   SHADEPORT_MAP1(T, T, saturate, clamp(x, T(0), T(1)))                                                             \
   SHADEPORT_OF_THREE(T, min, max, median)                                                                          \
