@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/capi/")
 add_executable(shadeport-tests ${test_sources})
 target_include_directories(shadeport-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(shadeport-tests PRIVATE
@@ -15,6 +16,12 @@ if(NOT MSVC)
 endif()
 add_dependencies(shadeport-tests shadeport shadeport-run shadeport-corpus shadeport_shared)
 gtest_discover_tests(shadeport-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Apart, as the shared library has a copy of the code that the other tests link.
+add_executable(shadeport-capi-tests capi/c_api_test.cpp)
+target_link_libraries(shadeport-capi-tests PRIVATE shadeport_shared GTest::gmock GTest::gtest_main)
+add_dependencies(shadeport-tests shadeport-capi-tests)
+gtest_discover_tests(shadeport-capi-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # add_install_test(NAME MODE): the exit status 77 is a skip.
 function(add_install_test name mode)

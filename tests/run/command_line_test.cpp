@@ -117,15 +117,12 @@ layout(local_size_x = 1) in;
 layout(binding = 0) buffer Result { uint text; };
 void main() { text = 0x0a216b6f; })");
   const std::vector<std::string> caches = {folder_.path("cache"), folder_.path("cache"), shader + "/not a folder"};
-  // ASan would remark on the simulator's stacks.
-  const std::string quietAsan = "ASAN_OPTIONS=log_path=" + folder_.path("asan");
   std::vector<std::future<run::ProgramResult>> runs;
   runs.reserve(caches.size());
   for (const std::string& cache : caches) {
-    runs.push_back(
-        std::async(std::launch::async, run::runProgram,
-                   std::vector<std::string>{"env", "XDG_CACHE_HOME=" + cache, quietAsan, programPath("shadeport-run"),
-                                            shader, "--on", "cuda-sim", "--out", "0=-:4"}));
+    runs.push_back(std::async(std::launch::async, run::runProgram,
+                              std::vector<std::string>{"env", "XDG_CACHE_HOME=" + cache, programPath("shadeport-run"),
+                                                       shader, "--on", "cuda-sim", "--out", "0=-:4"}));
   }
   for (auto& result : runs) EXPECT_EQ(result.get().output, "ok!\n");
   EXPECT_FALSE(std::filesystem::is_empty(folder_.path("cache/shadeport")));
