@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "spirv/edit.h"
@@ -24,7 +25,7 @@ struct Stray {
   }
 };
 
-/// By their results.
+/// Those with an operand that is no plain constant, by their results.
 std::map<Id, Stray> findStrays(WordSpan words) {
   std::vector<bool> isConstant(words[3]);
   std::map<Id, Stray> strays;
@@ -49,6 +50,7 @@ Words mendStraySpecOperations(Words words, SourceFiles& files) {
 
   // Each goes after the last of its operands. Their ids grow, so one that needs another comes after it.
   const Binary binary(words, files);
+  const auto code = std::ranges::find(binary.instructions(), OpFunction, &Instruction::op);
   std::map<Id, const Instruction*> anchorOf;
   std::multimap<const Instruction*, const Stray*> followers;
   for (const auto& [id, stray] : strays) {
@@ -56,14 +58,15 @@ Words mendStraySpecOperations(Words words, SourceFiles& files) {
     for (const Id value : stray.values()) {
       anchor = std::max(anchor, anchorOf.contains(value) ? anchorOf.at(value) : &binary.definition(value));
     }
-    followers.emplace(anchorOf[id] = anchor, &stray);
+    // An extension's operand may be a type, or a constant of a newer kind.
+    if (anchor > std::to_address(code)) followers.emplace(anchorOf[id] = anchor, &stray);
   }
 
   Words mended(words.begin(), words.begin() + kHeaderWords);
   forEachInstruction(words, [&](spv::Op op, WordSpan in) {
     const bool hasResult =
         in.size() > 1 && in[1] < binary.idBound() && binary.definition(in[1]).operands.data() == in.data() + 2;
-    if (hasResult && strays.contains(in[1])) return;
+    if (hasResult && anchorOf.contains(in[1])) return;
     appendInstruction(mended, op, in);
     if (!hasResult) return;
     for (auto [next, end] = followers.equal_range(&binary.definition(in[1])); next != end; ++next) {

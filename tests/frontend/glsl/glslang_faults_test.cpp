@@ -60,6 +60,18 @@ TEST(GlslangFaults, OtherArraysOfMatricesKeepTheirNumbers) {
   expectPasses(run::Executor::Vulkan, checks);
 }
 
+TEST(GlslangFaults, AnOperationOnATypeStaysAmongTheConstants) {
+  EXPECT_EQ(firstErrorIn(R"(#version 460
+#extension GL_NV_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#pragma use_vulkan_memory_model
+layout(binding = 0) buffer Data { int data[]; };
+fcoopmatNV<32, gl_ScopeSubgroup, 16, 8> m;
+int lengths[m.length()];
+void main() { data[0] = lengths[data[1]]; })"),
+            "");
+}
+
 TEST(GlslangFaults, FoldedCallsThatCannotBeMendedAreRefused) {
   std::string nested = "-1s";
   for (int i = 0; i < 40; ++i) nested = fmt::format("abs({})", nested);
