@@ -210,6 +210,10 @@ TEST(Limits, WholeValuesThatGlslangSpellsOut) {
     expectRefusal(comparison(size), "compared whole have more parts than the limit of 262144");
   }
   expectRefusal(inGlsl({"uint p[4000], q[4000];", times(1000, "if (p == q) x++;")}), "compared whole");
+  std::string doubling = "uint a0[] = {x, x};";
+  for (size_t i = 1; i < 26; ++i)
+    doubling += fmt::format("uint a{0}{1} = {{a{2}, a{2}}};", i, times(i + 1, "[]"), i - 1);
+  expectRefusal(inGlsl({"", doubling + "if (a25 == a25) x++;"}), "compared whole");
 
   const auto copy = [](std::string_view type) {
     return inGlsl({fmt::format("layout(binding = 1) buffer C {{ {0} c[3000000]; }}; {0} d[3000000];", type), "c = d;"});

@@ -55,7 +55,7 @@ class LoneMatrixArrays {
   }
 
   void takeDeclarators(size_t name, const Dimensions& ofType, bool isHolder) {
-    for (; code_.isName(name); ++name) {
+    for (; code_.isName(name) && code_.markAt(name + 1) != '('; ++name) {
       Dimensions dimensions = dimensionsAt(name + 1);
       dimensions.insert(dimensions.end(), ofType.begin(), ofType.end());
       const size_t outer = std::max<size_t>(dimensions.size(), 1) - 1;

@@ -103,11 +103,13 @@ class Doubling {
 }  // namespace
 
 const Token* findDoubtfulSignCall(const Outline& code, spirv::WordSpan module) {
-  std::vector<size_t> calls = signCallsIn(code);
-  if (calls.size() == countSignInstructions(module)) return nullptr;
-  std::erase_if(calls, [&](size_t name) { return !code.boundOf(name + 2, code.after(name + 1)); });
-  for (size_t i = 0; i < code.end() && !calls.empty(); ++i) {
-    if (startsOddWidth(code[i])) return &code[calls[0]];
+  const std::vector<size_t> calls = signCallsIn(code);
+  if (calls.size() == countSignInstructions(module) || std::ranges::none_of(code.tokens(), startsOddWidth))
+    return nullptr;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    // If a call around the last one is constant, so was that.
+    const bool holdsCall = i > 0 && calls[i] < calls[i - 1];
+    if (!holdsCall && code.boundOf(calls[i] + 2, closerOf(code, calls[i]))) return &code[calls[i]];
   }
   return nullptr;
 }

@@ -34,7 +34,7 @@ Outline::Outline(Tokens tokens) : tokens_(tokens), closers_(tokens.size(), token
     open.pop_back();
   }
   for (size_t i = 0; i < end(); ++i) {
-    if (tokens[i].text == "const") takeConstants(i + 1);
+    if (tokens[i].text == "const") i = takeConstants(i + 1) - 1;
   }
 }
 
@@ -49,7 +49,7 @@ size_t Outline::endOfItem(size_t i) const {
 }
 
 /// Scopes are ignored: a name that is a constant anywhere may be one everywhere.
-void Outline::takeConstants(size_t i) {
+size_t Outline::takeConstants(size_t i) {
   std::string_view name;
   while (i < end() && markAt(i) != ';' && !closes(markAt(i)) && tokens_[i].text != "const") {
     if (isName(i)) name = tokens_[i].text;
@@ -61,6 +61,7 @@ void Outline::takeConstants(size_t i) {
     if (const auto bound = boundOf(i + 1, last)) constants_[name] = std::max(constants_[name], *bound);
     i = last;
   }
+  return i;
 }
 
 /// All operators are taken to multiply.

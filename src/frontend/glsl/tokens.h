@@ -29,6 +29,7 @@ class Outline {
  public:
   explicit Outline(Tokens tokens);
 
+  Tokens tokens() const { return tokens_; }
   size_t end() const { return tokens_.size() - 1; }
   const Token& operator[](size_t i) const { return tokens_[std::min(i, end())]; }
   char markAt(size_t i) const { return markOf((*this)[i]); }
@@ -44,7 +45,8 @@ class Outline {
   std::optional<double> boundOf(size_t first, size_t last) const;
 
  private:
-  void takeConstants(size_t i);
+  /// Gives the token after the declaration.
+  size_t takeConstants(size_t i);
 
   Tokens tokens_;
   std::vector<size_t> closers_;

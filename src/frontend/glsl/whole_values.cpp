@@ -16,6 +16,13 @@ namespace {
 /// Counts are doubles, which cannot wrap.
 constexpr double kMostParts = 1 << 18;
 
+double boundOfDimension(const Outline& code, size_t open, double largestSoFar) {
+  if (code.markAt(open + 1) != ']') return code.boundOf(open + 1, code.after(open) - 1).value_or(1);
+  // The initialiser gives the size: by its items, or for an inner dimension maybe by an earlier array.
+  const double items = static_cast<double>(code.endOfItem(open) - open) / 2;
+  return code.markAt(open - 1) == ']' ? std::max(items, largestSoFar) : items;
+}
+
 /// A bound on the parts of the largest array or struct. Constant indices are mistaken for sizes, which only raises it.
 double boundOfLargestType(const Outline& code) {
   std::unordered_map<std::string_view, double> structs;
@@ -33,7 +40,7 @@ double boundOfLargestType(const Outline& code) {
       declared = element = known->second;
     } else if (mark == '[') {
       if (code.markAt(i - 1) != ']') declared = element;
-      declared *= code.boundOf(i + 1, code.after(i) - 1).value_or(1);
+      declared *= boundOfDimension(code, i, largest);
       if (code.isName(code.after(i))) element = declared;
     } else if (mark == ',' || mark == ';' || mark == '{') {
       if (i < structEnd && mark != '{') structs[open] += declared;

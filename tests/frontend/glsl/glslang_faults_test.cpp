@@ -58,6 +58,7 @@ TEST(GlslangFaults, OtherArraysOfMatricesKeepTheirNumbers) {
     checks.push_back(Check{jobFromText("a.comp", withMatrices("", body))}.writes(0, Expected({bitsOf(8.0F)})));
   }
   expectPasses(run::Executor::Vulkan, checks);
+  EXPECT_EQ(firstErrorIn(withMatrices("mat2 f() { return a; } float x, y[1][2] = {{1, 2}};", "")), "");
 }
 
 TEST(GlslangFaults, AnOperationOnATypeStaysAmongTheConstants) {
