@@ -32,6 +32,10 @@ void require(bool holds, size_t instruction, std::string_view what, uint64_t lim
   if (!holds) throw Excess(instruction, fmt::format("{} the limit of {}", what, limit));
 }
 
+std::string tooManyInstructions() {
+  return fmt::format("the module has more instructions than the limit of {}", limits::kIrInstructions);
+}
+
 /// Types and constants may name each of their parts many times, so a few of them can stand for a huge tree.
 class DeclarationSizes {
  public:
@@ -189,6 +193,11 @@ class CallGraph {
 
 }  // namespace
 
+void checkInstructionCount(std::span<const Location> instructions) {
+  if (instructions.size() > limits::kIrInstructions)
+    throw CompileError(instructions[limits::kIrInstructions], tooManyInstructions());
+}
+
 void checkLimits(WordSpan words, uint32_t controlDepth, const std::function<Location(size_t)>& locate) {
   try {
     require(words[3] <= limits::kSpirvIdBound, 0, "the id bound is larger than", limits::kSpirvIdBound);
@@ -197,6 +206,7 @@ void checkLimits(WordSpan words, uint32_t controlDepth, const std::function<Loca
     CallGraph calls;
     size_t index = 0;
     forEachInstruction(words, [&](spv::Op op, WordSpan in) {
+      if (index == limits::kIrInstructions) throw Excess(index, tooManyInstructions());
       declarations.add(index, op, in);
       blocks.add(index, op, in);
       calls.add(index++, op, in, blocks.current());

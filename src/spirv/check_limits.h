@@ -13,4 +13,7 @@ namespace shadeport::spirv {
 /// `locate` is given the index of an instruction.
 void checkLimits(WordSpan words, uint32_t controlDepth, const std::function<Location(size_t)>& locate);
 
+/// For assembly, before the time is spent on assembling it.
+void checkInstructionCount(std::span<const Location> instructions);
+
 }  // namespace shadeport::spirv

@@ -115,11 +115,12 @@ Assembly assemble(std::string_view text, uint32_t controlDepth) {
   spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
   tools.SetMessageConsumer(error.consumer());
   Assembly assembly;
+  assembly.lines = opcodeLocations(text);
+  checkInstructionCount(assembly.lines);
   if (!tools.Assemble(text.data(), text.size(), &assembly.words)) {
     const auto line = static_cast<uint32_t>(error.position.line + 1);
     throw CompileError({0, line, static_cast<uint32_t>(error.position.column + 1)}, error.message);
   }
-  assembly.lines = opcodeLocations(text);
   checkLimits(assembly.words, controlDepth,
               [&](size_t index) { return index < assembly.lines.size() ? assembly.lines[index] : Location(); });
 

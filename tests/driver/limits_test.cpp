@@ -141,6 +141,20 @@ TEST(Limits, Expressions) {
   for (const Shape& shape : shapes) expectLimit(shape);
 }
 
+TEST(Limits, TheLengthOfTheCode) {
+  const Code statements = {"", times(180'000, "x++;")};
+  expectRefusal(inHlsl(statements), "more tokens, commas apart, than the limit of 524288");
+  expectRefusal(inGlsl(statements), "more tokens, commas apart, than the limit of 524288");
+  // Commas do not count, so this gets as far as its first fault.
+  expectRefusal(inGlsl({"", "@" + times(5, "f(" + times(60'000, "1,") + "1);")}), "unexpected token");
+
+  const std::string_view words = "more instructions than the limit of 1048576";
+  expectRefusal(inAssembly("", times(1 << 20, "OpNop\n")), words);
+  std::string binary = compile(inAssembly(""), {}).outputs.at(0).code;
+  binary += times(1 << 20, std::string_view("\0\0\1\0", 4));
+  EXPECT_THAT(compiledForLimits({"a.spv", binary}).diagnostics.at(0).message, HasSubstr(std::string(words)));
+}
+
 TEST(Limits, StatementsAndCalls) {
   const auto calls = [](size_t n) {
     return Code{"void f0() {}" + times(n, "void f{1}() {{ f{0}(); }}"), fmt::format("f{}();", n)};

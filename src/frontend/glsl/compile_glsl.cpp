@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "frontend/code_length.h"
 #include "frontend/control_depth.h"
 #include "frontend/glsl/glslang_bridge.h"
 #include "frontend/glsl/glslang_log.h"
@@ -62,6 +63,7 @@ class GlslangRuns final : hlsl::ForeignPreprocessor {
 
   GlslangAnswer compile() {
     const hlsl::TokenStream foreseen = rehearse();
+    checkCodeLength(foreseen.tokens);
     checkGlslLimits(foreseen.tokens, controlDepthLimit(input_.options));
     const Outline code(foreseen.tokens);
     if (mayHaveHugeValues(code)) checkWholeValues(run(GlslangGoal::Tree).text, code, input_.options.vulkanVersion);

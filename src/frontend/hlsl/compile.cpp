@@ -1,3 +1,4 @@
+#include "frontend/code_length.h"
 #include "frontend/frontend.h"
 #include "frontend/hlsl/lower/lower.h"
 #include "frontend/hlsl/preprocessor.h"
@@ -83,6 +84,7 @@ Module compileHlsl(const Input& input) {
   Reporter reporter(input.diagnostics);
   const TokenStream stream = preprocess(input.files, reporter, hlslMacros(input), input.options.includeDirectories);
   if (reporter.errorCount() > 0) return {};
+  checkCodeLength(stream.tokens);
   const std::unique_ptr<ast::Unit> tree = parse(stream.tokens, reporter);
   if (tree->lostDeclarations) return {};
   try {
