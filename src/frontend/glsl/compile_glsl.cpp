@@ -5,7 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "frontend/code_length.h"
 #include "frontend/control_depth.h"
 #include "frontend/glsl/glslang_bridge.h"
 #include "frontend/glsl/glslang_log.h"
@@ -14,6 +13,7 @@
 #include "frontend/glsl/narrow_constructors.h"
 #include "frontend/glsl/sign_calls.h"
 #include "frontend/glsl/whole_values.h"
+#include "frontend/hlsl/code_length.h"
 #include "frontend/hlsl/preprocessor.h"
 #include "frontend/preprocess.h"
 #include "spirv/edit.h"
@@ -63,7 +63,7 @@ class GlslangRuns final : hlsl::ForeignPreprocessor {
 
   GlslangAnswer compile() {
     const hlsl::TokenStream foreseen = rehearse();
-    checkCodeLength(foreseen.tokens);
+    hlsl::checkCodeLength(foreseen.tokens);
     checkGlslLimits(foreseen.tokens, controlDepthLimit(input_.options));
     const Outline code(foreseen.tokens);
     if (mayHaveHugeValues(code)) checkWholeValues(run(GlslangGoal::Tree).text, code, input_.options.vulkanVersion);

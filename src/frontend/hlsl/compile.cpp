@@ -1,5 +1,5 @@
-#include "frontend/code_length.h"
 #include "frontend/frontend.h"
+#include "frontend/hlsl/code_length.h"
 #include "frontend/hlsl/lower/lower.h"
 #include "frontend/hlsl/preprocessor.h"
 #include "frontend/hlsl/sema/check.h"
